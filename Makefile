@@ -1,0 +1,92 @@
+# `make setup` installs the packages, `make` builds, `make test` runs the tests and `make demo` trains on the demo town.
+# BUILD names the output folder, and SANITIZE=address,undefined (or thread) turns sanitizers on.
+
+BUILD ?= build
+ifeq ($(origin CC),default)
+CC = gcc
+endif
+CFLAGS ?= -O2 -g
+MAKEFLAGS += -j$(shell nproc)
+
+PACKAGES = pkgconf zlib1g-dev libexpat1-dev libjansson-dev libcsv-dev libprotobuf-c-dev protobuf-c-compiler \
+	libstb-dev libopenblas-serial-dev libcmocka-dev
+
+MULTIARCH := $(shell uname -m)-linux-gnu
+# The serial flavour starts no threads of its own, so it runs under our pool.
+BLAS_LIBRARY = /usr/lib/$(MULTIARCH)/openblas-serial
+BLAS_INCLUDE = /usr/include/$(MULTIARCH)/openblas-serial
+
+WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 -Wundef \
+	-Wwrite-strings -Wfloat-conversion $(if $(WERROR),-Werror)
+SANITIZERS = $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+LANGUAGE = -std=c23 -D_GNU_SOURCE
+COMPILE = $(CC) $(LANGUAGE) -pthread -fno-math-errno $(WARNINGS) $(SANITIZERS) $(CFLAGS) $(call includes,$<) -MMD -MP
+LINK = $(CC) -pthread $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
+
+# Each folder sees only the headers that it may use.
+INCLUDES_kernels = -Ikernels -isystem $(BLAS_INCLUDE)
+INCLUDES_libnn = -Ilibnn -Ikernels
+INCLUDES_libtsg = -Ilibtsg -Ilibnn -isystem $(BUILD)/generated
+INCLUDES_apps = -Ilibtsg -Ilibnn
+INCLUDES_data = -Ilibtsg -Ilibnn
+INCLUDES_test = -Itest -Ikernels $(INCLUDES_libtsg)
+includes = $(INCLUDES_$(firstword $(subst /, ,$1)))
+
+NN_LIBS = -L$(BLAS_LIBRARY) -Wl,-rpath,$(BLAS_LIBRARY) -lopenblas -ljansson -lm
+TSG_LIBS = -lz -lexpat -lcsv -lprotobuf-c -lstb $(NN_LIBS)
+
+sources = $(sort $(wildcard $(addsuffix /*.c,$1)))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$1))
+
+.PHONY: all setup test clean compiler
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/tsg $(BUILD)/tsg-bench
+
+# In `make setup demo`, nothing is compiled before the packages are there.
+READY = compiler $(filter setup,$(MAKECMDGOALS))
+
+compiler:
+	@test "$$($(CC) -dumpversion | cut -d. -f1)" -ge 16 || { echo "tsg needs GCC 16: try make CC=gcc-16"; exit 1; }
+
+AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
+setup:
+	$(AS_ROOT) apt-get update -q
+	$(AS_ROOT) apt-get install -q -y --no-install-recommends $(PACKAGES)
+
+$(BUILD)/obj/%.o: %.c | $(READY)
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+include kernels/kernels.mk
+
+$(BUILD)/libnn.a: $(call objects,libnn libnn/*) $(KERNEL_OBJECTS)
+$(BUILD)/libtsg.a: $(call objects,libtsg/*)
+$(BUILD)/%.a:
+	rm -f $@ && $(AR) qcs $@ $^
+
+$(BUILD)/tsg: $(call objects,apps/tsg) $(BUILD)/libtsg.a $(BUILD)/libnn.a
+	$(LINK) $^ $(TSG_LIBS) -o $@
+
+$(BUILD)/tsg-bench: $(call objects,apps/bench) $(BUILD)/libnn.a
+	$(LINK) $^ $(NN_LIBS) -o $@
+
+# Each test/nn/NAME.c and test/tsg/NAME.c is a cmocka program. Their shared code is in the support folders.
+TESTS = $(patsubst %.c,$(BUILD)/%,$(call sources,test/nn test/tsg))
+
+$(BUILD)/test/nn/%: $(BUILD)/obj/test/nn/%.o $(call objects,test/nn/support) $(BUILD)/libnn.a
+	@mkdir -p $(@D)
+	$(LINK) $^ -lcmocka $(NN_LIBS) -o $@
+
+$(BUILD)/test/tsg/%: $(BUILD)/obj/test/tsg/%.o $(call objects,test/tsg/support) $(BUILD)/libtsg.a $(BUILD)/libnn.a
+	@mkdir -p $(@D)
+	$(LINK) $^ -lcmocka $(TSG_LIBS) -o $@
+
+test: all $(TESTS)
+	@TSG_BUILD=$(abspath $(BUILD)) test/run $(TESTS)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

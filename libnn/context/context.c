@@ -1,0 +1,155 @@
+#include "context/pool.h"
+#include "random.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdarg.h>
+#include <stdckdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+static constexpr int max_threads = 1024;
+static constexpr size_t text_size = 2048; /* Room for two paths and a sentence. */
+
+struct nn_context {
+    nn_context_options options;
+    nn_pool *pool;
+    pthread_mutex_t error_lock;
+    char error[text_size];
+};
+
+static void *system_reallocate(void *, void *block, size_t size)
+{
+    if (size > 0)
+        return realloc(block, size);
+    free(block);
+    return nullptr;
+}
+
+static int usable_processors(void)
+{
+    cpu_set_t set;
+    return sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : 1;
+}
+
+nn_status nn_context_create(const nn_context_options *options, nn_context **context)
+{
+    *context = nullptr;
+    nn_context_options chosen = options ? *options : (nn_context_options){};
+    if (chosen.threads < 0 || chosen.threads > max_threads)
+        return NN_ERROR_ARGUMENT;
+    if (chosen.threads == 0)
+        chosen.threads = usable_processors();
+    if (!chosen.reallocate)
+        chosen.reallocate = system_reallocate;
+
+    nn_context *made = chosen.reallocate(chosen.user, nullptr, sizeof *made);
+    if (!made)
+        return NN_ERROR_MEMORY;
+    *made = (nn_context){.options = chosen};
+    pthread_mutex_init(&made->error_lock, nullptr);
+    const nn_status status = nn_pool_create(made, chosen.threads, &made->pool);
+    if (status == NN_OK)
+        *context = made;
+    else
+        nn_context_destroy(made);
+    return status;
+}
+
+void nn_context_destroy(nn_context *context)
+{
+    if (!context)
+        return;
+    nn_pool_destroy(context, context->pool);
+    pthread_mutex_destroy(&context->error_lock);
+    nn_free(context, context);
+}
+
+const char *nn_error(const nn_context *context)
+{
+    return context->error;
+}
+
+nn_status nn_fail(nn_context *context, nn_status status, const char *format, ...)
+{
+    char text[text_size] = {};
+    va_list arguments;
+    va_start(arguments, format);
+    pthread_mutex_lock(&context->error_lock);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    memcpy(context->error, text, sizeof text);
+    pthread_mutex_unlock(&context->error_lock);
+    va_end(arguments);
+    return status;
+}
+
+void *nn_resize(nn_context *context, void *block, size_t count, size_t item_size)
+{
+    ptrdiff_t size = 0;
+    void *resized = nullptr;
+    if (!ckd_mul(&size, count, item_size))
+        resized = context->options.reallocate(context->options.user, block, size > 0 ? (size_t)size : 1);
+    if (!resized)
+        nn_fail(context, NN_ERROR_MEMORY, "out of memory (%zu items of %zu bytes)", count, item_size);
+    return resized;
+}
+
+void *nn_alloc(nn_context *context, size_t count, size_t item_size)
+{
+    void *block = nn_resize(context, nullptr, count, item_size);
+    return block ? memset(block, 0, count * item_size) : nullptr;
+}
+
+nn_status nn_reserve(nn_context *context, void *items, size_t *capacity, size_t count, size_t item_size)
+{
+    if (count <= *capacity)
+        return NN_OK;
+    const size_t grown = *capacity + *capacity / 2 + 16;
+    const size_t wanted = count > grown ? count : grown;
+    void *block = nullptr;
+    memcpy((void *)&block, items, sizeof block);
+    block = nn_resize(context, block, wanted, item_size);
+    if (!block)
+        return NN_ERROR_MEMORY;
+    memcpy(items, (void *)&block, sizeof block);
+    *capacity = wanted;
+    return NN_OK;
+}
+
+void nn_free(nn_context *context, void *block)
+{
+    if (block)
+        context->options.reallocate(context->options.user, block, 0);
+}
+
+nn_status nn_report(nn_context *context, const nn_progress *progress)
+{
+    if (!context->options.progress || context->options.progress(context->options.user, progress))
+        return NN_OK;
+    return nn_fail(context, NN_CANCELLED, "cancelled");
+}
+
+nn_status nn_say(nn_context *context, const char *format, ...)
+{
+    char text[text_size];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    return nn_report(context, &(nn_progress){.stage = "", .message = text});
+}
+
+int nn_thread_count(const nn_context *context)
+{
+    return context->options.threads;
+}
+
+void nn_parallel(nn_context *context, int64_t count, nn_task *task, void *data)
+{
+    nn_pool_run(context->pool, count, task, data);
+}
+
+uint64_t nn_random_bits(uint64_t key, uint64_t counter)
+{
+    return kernel_random_bits(key, counter);
+}

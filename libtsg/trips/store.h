@@ -1,0 +1,29 @@
+/* The trip store: integer coordinates and times, in an order that does not depend on the files'. */
+#pragma once
+
+#include "tsg.h"
+
+constexpr double tsg_units_per_degree = 1e7;
+
+typedef struct tsg_stored_fix {
+    int32_t lon_e7, lat_e7;
+    int32_t elapsed_ms; /* Since the trip's departure. Strictly rising. */
+} tsg_stored_fix;
+
+/* Two fixes or more. */
+typedef struct tsg_stored_trip {
+    int64_t departure_ms; /* Unix time. */
+    int32_t vehicle;      /* Counts from 0; -1 where the data has no vehicle ids. */
+    int32_t fix_count;
+    const tsg_stored_fix *fixes;
+} tsg_stored_trip;
+
+/* Consecutive trips, valid while the store is. */
+typedef struct tsg_trip_block {
+    size_t first, count;
+    const tsg_stored_trip *trips;
+} tsg_trip_block;
+
+size_t tsg_trips_count(const tsg_trips *trips);
+size_t tsg_trips_block_count(const tsg_trips *trips);
+tsg_trip_block tsg_trips_block(const tsg_trips *trips, size_t index);
