@@ -38,7 +38,7 @@ TSG_LIBS = -lz -lexpat -lcsv -lprotobuf-c -lstb $(NN_LIBS)
 sources = $(sort $(wildcard $(addsuffix /*.c,$1)))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$1))
 
-.PHONY: all setup test clean compiler
+.PHONY: all setup test demo lint format clean compiler
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -61,8 +61,17 @@ $(BUILD)/obj/%.o: %.c | $(READY)
 
 include kernels/kernels.mk
 
+# The reader of OSM PBF includes the code that protobuf-c makes from our schema.
+SCHEMA = $(BUILD)/generated/osm.pb-c
+$(SCHEMA).c $(SCHEMA).h &: libtsg/map/osm.proto | $(READY)
+	@mkdir -p $(@D)
+	protoc-c --proto_path=$(<D) --c_out=$(@D) $<
+$(SCHEMA).o: $(SCHEMA).c
+	$(CC) $(LANGUAGE) $(SANITIZERS) $(CFLAGS) -c $< -o $@
+$(BUILD)/obj/libtsg/map/osm_pbf.o: $(SCHEMA).h
+
 $(BUILD)/libnn.a: $(call objects,libnn libnn/*) $(KERNEL_OBJECTS)
-$(BUILD)/libtsg.a: $(call objects,libtsg/*)
+$(BUILD)/libtsg.a: $(call objects,libtsg/*) $(SCHEMA).o
 $(BUILD)/%.a:
 	rm -f $@ && $(AR) qcs $@ $^
 
@@ -85,6 +94,22 @@ $(BUILD)/test/tsg/%: $(BUILD)/obj/test/tsg/%.o $(call objects,test/tsg/support) 
 
 test: all $(TESTS)
 	@TSG_BUILD=$(abspath $(BUILD)) test/run $(TESTS)
+
+# `make lint` and `make format` take all C files, or those in FILES.
+FILES = $(shell find apps data kernels libnn libtsg test -name '*.[ch]')
+TIDY = $(addprefix tidy/,$(filter %.c,$(FILES)))
+tidy/kernels/cpu/reference/%: VARIANT = $(VARIANT_f32)
+tidy/kernels/cpu/tuned/%: VARIANT = $(filter -D%,$(VARIANT_portable))
+
+.PHONY: $(TIDY)
+$(TIDY): tidy/%: % $(SCHEMA).h
+	@clang-tidy-22 --quiet $< -- $(LANGUAGE) $(call includes,$<) $(VARIANT)
+
+lint: $(TIDY)
+	@clang-format-22 --dry-run --Werror $(FILES)
+
+format:
+	@clang-format-22 -i $(FILES)
 
 clean:
 	rm -rf $(BUILD)
