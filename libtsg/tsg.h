@@ -22,19 +22,246 @@ typedef struct tsg_fix {
     double time_s, lon, lat;
 } tsg_fix;
 
+/* One trip in memory. */
+typedef struct tsg_trip {
+    const char *vehicle; /* Null where it is not known. */
+    const tsg_fix *fixes;
+    size_t fix_count;
+} tsg_trip;
+
+/* ---- Files ---- */
+
+/* Every path that is read may be gzip, or "-" for standard input. Every path that is written is a tsg_output. */
+
+typedef enum tsg_file_kind { TSG_FILE_TRIPS, TSG_FILE_MAP, TSG_FILE_MODEL } tsg_file_kind;
+
+/* Tells by the first bytes. A pipe cannot be read twice, so it is taken for trips, as is any unknown format. */
+NN_CHECKED nn_status tsg_file_kind_of(nn_context *context, const char *path, tsg_file_kind *kind);
+
+/* A file that appears whole or not at all: it is written under another name, and renamed when it is committed.
+ * A name that ends in .gz is compressed. "-" is standard output; it, pipes and devices are written directly, and a
+ * host that ignores SIGPIPE gets an error when a pipe is closed. */
+typedef struct tsg_output tsg_output;
+
+typedef enum tsg_access { TSG_ACCESS_USUAL, TSG_ACCESS_OWNER_ONLY } tsg_access;
+
+/* For use before long work: fails if `path` cannot be written, or is the same file as one of `others` (the inputs and
+ * the other outputs, which need not exist; null ones are skipped). */
+NN_CHECKED nn_status tsg_output_check(nn_context *context, const char *path, const char *const *others, size_t count);
+
+NN_CHECKED nn_status tsg_output_open(nn_context *context, const char *path, tsg_access access, tsg_output **output);
+NN_CHECKED nn_status tsg_output_write(tsg_output *output, const void *bytes, size_t size);
+/* The same file for stdio calls. Their errors are reported by the next write or by the commit. Do not close it. */
+FILE *tsg_output_stream(tsg_output *output);
+NN_CHECKED nn_status tsg_output_commit(tsg_output *output);
+/* Discards what was written, unless it was committed. */
+void tsg_output_destroy(tsg_output *output);
+
 /* ---- Trips ---- */
 
+/* Cleaned trips, in an order that does not depend on the order in which they came. */
 typedef struct tsg_trips tsg_trips;
+
+typedef enum tsg_date_order { TSG_DATE_AUTO, TSG_DATE_DMY, TSG_DATE_MDY } tsg_date_order;
+
+/* Zero is the default of each. Files that tsg wrote ignore them all. */
+typedef struct tsg_read_options {
+    const char *columns;       /* Roles in column order, "vehicle,time,lon,lat", or by name, "lon=X,lat=Y". */
+    tsg_date_order date_order; /* For dates such as 03/04/2013. */
+    double input_step_s;       /* Between the points of a polyline. Default: 15. */
+    double gap_s;              /* A longer time without a fix ends a trip. Default: 300. */
+    double stay_s;             /* Standing for longer ends a trip, in a log that marks no trips. Default: 300. */
+    bool vehicle_per_file;     /* The file's name is the vehicle id. */
+} tsg_read_options;
+
+/* Reads CSV files, or folders of them, with one fix or one trip a row. `options` may be null. */
+NN_CHECKED nn_status tsg_trips_read(nn_context *context, const char *const *paths, size_t path_count,
+                                    const tsg_read_options *options, tsg_trips **trips);
+void tsg_trips_destroy(tsg_trips *trips);
+
+/* Collects trips from memory. They are copied, and cleaned like those of a file. Of `options`, which may be null, only
+ * `gap_s` counts. After tsg_builder_finish(), a builder can only be destroyed. */
+typedef struct tsg_builder tsg_builder;
+
+NN_CHECKED nn_status tsg_builder_create(nn_context *context, const tsg_read_options *options, tsg_builder **builder);
+NN_CHECKED nn_status tsg_builder_add(tsg_builder *builder, const tsg_trip *trip);
+NN_CHECKED nn_status tsg_builder_finish(tsg_builder *builder, tsg_trips **trips);
+void tsg_builder_destroy(tsg_builder *builder);
+
+/* Why input was left out. */
+typedef enum tsg_drop {
+    TSG_DROP_UNREADABLE_ROWS,   /* Too few columns, or a time or polyline that cannot be read. */
+    TSG_DROP_BAD_FIXES,         /* Empty, not a number, out of range, or 0,0. */
+    TSG_DROP_REPEATED_FIXES,    /* The same place and time again. */
+    TSG_DROP_CONFLICTING_FIXES, /* Another place at the same time. */
+    TSG_DROP_JUMPS,             /* Fixes that no vehicle could have reached. */
+    TSG_DROP_UNOCCUPIED_FIXES,  /* The occupancy column says that the vehicle was empty. */
+    TSG_DROP_PARKED_FIXES,      /* Within a long stay between two trips of a log. */
+    TSG_DROP_SHORT_TRIPS,       /* Fewer than two fixes. */
+    TSG_DROP_GAPPY_TRIPS,       /* Marked as missing some points, so that their times are not known. */
+    TSG_DROP_COUNT
+} tsg_drop;
+
+/* "unreadable_rows", and so on. */
+const char *tsg_drop_name(tsg_drop reason);
+
+typedef struct tsg_trips_summary {
+    size_t trips, fixes, vehicles; /* No vehicles: the data has no vehicle ids. */
+    tsg_box box;                   /* Around all trips but the strays, with a margin: the default area of a model. */
+    size_t strays;                 /* Trips that leave that box. */
+    double first_time_s, last_time_s;
+    double median_step_s;
+    size_t dropped[TSG_DROP_COUNT];
+} tsg_trips_summary;
+
+NN_CHECKED nn_status tsg_trips_summarize(const tsg_trips *trips, tsg_trips_summary *summary);
+
+/* These two make selections, which share the fixes of `trips`: it must outlive them. */
+
+/* The trips that lie wholly inside `box`. There may be none. */
+NN_CHECKED nn_status tsg_trips_inside(const tsg_trips *trips, tsg_box box, tsg_trips **inside);
+/* Sets a tenth aside at random, by whole vehicles where there are 50 or more. */
+NN_CHECKED nn_status tsg_trips_hold_out(const tsg_trips *trips, uint64_t seed, tsg_trips **rest, tsg_trips **held_out);
+
+/* Streams trips to a tsg_output as CSV: trip_id,time,lon,lat, with trips numbered from 0 and ISO 8601 times in UTC.
+ * `vehicle` is not written. The file appears when the writer is finished. */
+typedef struct tsg_writer tsg_writer;
+
+/* Fails for a name whose extension stands for another format. */
+NN_CHECKED nn_status tsg_writer_create(nn_context *context, const char *path, tsg_access access, tsg_writer **writer);
+NN_CHECKED nn_status tsg_writer_add(tsg_writer *writer, const tsg_trip *trip);
+/* Adds all of `trips`. If it is the first thing added and has vehicles, their numbers go in a fifth column. */
+NN_CHECKED nn_status tsg_writer_add_all(tsg_writer *writer, const tsg_trips *trips);
+NN_CHECKED nn_status tsg_writer_finish(tsg_writer *writer);
+void tsg_writer_destroy(tsg_writer *writer);
 
 /* ---- Maps ---- */
 
 typedef struct tsg_map tsg_map;
 
+/* Reads OSM XML, OSM PBF or GeoJSON lines (each plain or gzip), or a PNG or JPEG with a world file beside it. The
+ * content tells which. With a `box`, which may be null, only the roads in and near it are kept, and the map may come
+ * out empty. */
+NN_CHECKED nn_status tsg_map_read(nn_context *context, const char *path, const tsg_box *box, tsg_map **map);
+void tsg_map_destroy(tsg_map *map);
+
+/* The texts live as long as the map. */
+typedef struct tsg_map_summary {
+    const char *format; /* "OSM XML", "OSM PBF", "GeoJSON", "PNG" or "JPEG". */
+    const char *credit; /* To be shown wherever the map is. Empty where the file names nobody. */
+    tsg_box extent;     /* Of the whole file, whatever box it was read with. */
+    int width, height;  /* Of a picture, in pixels. 0 for a vector map, which has the rest instead. */
+    size_t roads, one_way_roads, nodes;
+    double length_m;
+    size_t other_ways;    /* Left out as not drivable: footways, rails, buildings. */
+    size_t missing_nodes; /* Named by a drivable way but not in the file. The way is cut there. */
+} tsg_map_summary;
+
+tsg_map_summary tsg_map_summarize(const tsg_map *map);
+
+/* ---- Pictures ---- */
+
+typedef struct tsg_panel {
+    const tsg_trips *trips;
+    const char *title; /* May be null. Characters outside ASCII are drawn as question marks. */
+} tsg_panel;
+
+/* Zero is the default of each field. */
+typedef struct tsg_draw_options {
+    const tsg_box *box; /* Null: the area of the first panel's trips without strays, or else the map's. */
+    int panel_size;     /* The longer side of a panel in pixels, 64 to 4096. Default: 1000. */
+} tsg_draw_options;
+
+/* Writes a PNG with the panels side by side, each with its trips on the map. With no panel it draws the map alone.
+ * `map` and `options` may be null. */
+NN_CHECKED nn_status tsg_draw(nn_context *context, const tsg_map *map, const tsg_panel *panels, int panel_count,
+                              const tsg_draw_options *options, const char *path);
+
 /* ---- Training ---- */
 
 typedef struct tsg_model tsg_model;
 
+/* All zeros are the defaults. */
+typedef struct tsg_train_options {
+    const char *preset; /* "paper" (also for null) or "paper-full". */
+    uint64_t seed;
+    const tsg_box *box;          /* The model's area. Null: that of the trips, ignoring strays. */
+    double effort;               /* Scales the number of training steps. 0 means 1. */
+    const char *const *settings; /* Each is "NAME=VALUE", and changes one setting of the preset. */
+    int setting_count;
+    int min_support;        /* Trips that end where fewer vehicles do are left out. 0 means 5, and 1 keeps all. */
+    bool independent_trips; /* Counts each trip as a vehicle. */
+    bool keep_critics;      /* Also stores the networks that only training needs. */
+} tsg_train_options;
+
+/* Fails with NN_ERROR_ARGUMENT where tsg_train() would for these options, before any file has to be read. */
+NN_CHECKED nn_status tsg_train_check(nn_context *context, const tsg_train_options *options);
+
+/* The model keeps no pointer to the trips, the map or the options. The same input, options and thread count give the
+ * same model. Each network reports its steps and losses as progress, and what is left out is told in messages. */
+NN_CHECKED nn_status tsg_train(nn_context *context, const tsg_trips *trips, const tsg_map *map,
+                               const tsg_train_options *options, tsg_model **model);
+void tsg_model_destroy(tsg_model *model);
+
+/* A model is one safetensors file. Its bytes live as long as the model. Saving replaces `path` whole or not at all. */
+const void *tsg_model_bytes(const tsg_model *model, size_t *size);
+NN_CHECKED nn_status tsg_model_save(const tsg_model *model, const char *path);
+
+/* The file need not be trusted: a damaged one fails with NN_ERROR_DATA. Decoding keeps no pointer to `bytes`. */
+NN_CHECKED nn_status tsg_model_load(nn_context *context, const char *path, tsg_model **model);
+NN_CHECKED nn_status tsg_model_decode(nn_context *context, const void *bytes, size_t size, tsg_model **model);
+
+typedef struct tsg_setting_value {
+    const char *name, *meaning;
+    double value;
+} tsg_setting_value;
+
+/* Its pointers live as long as the model. */
+typedef struct tsg_model_info {
+    int format_version;
+    const char *preset;
+    const char *map_credit; /* Empty if the map names none. It comes from a file, so escape it. */
+    tsg_box box;
+    uint64_t seed;
+    double effort;
+    int min_support;
+    bool independent_trips, has_critics;
+    int64_t trip_count;                  /* The trips that it learned from. */
+    double period_start_s, period_end_s; /* Departures are drawn between these two midnights (UTC). */
+    double step_s;                       /* The default time between fixes. */
+    const tsg_setting_value *settings;
+    int setting_count;
+    const nn_archive *archive; /* Everything that the file holds. */
+} tsg_model_info;
+
+const tsg_model_info *tsg_model_describe(const tsg_model *model);
+
 /* ---- Sampling ---- */
+
+/* An endless stream of new trips, in constant memory. It makes them in batches, on all the context's threads. A
+ * sampler serves one thread at a time, and any number of samplers may share a model, which must outlive them. */
+typedef struct tsg_sampler tsg_sampler;
+
+/* All zeros are the defaults. On one kind of processor, a model and these options fix every bit of every trip. */
+typedef struct tsg_sample_options {
+    uint64_t seed;
+    double step_s; /* The time between fixes, from 0.1 to 3600 s. 0: the model's. */
+} tsg_sample_options;
+
+typedef struct tsg_sampled_trip {
+    int64_t index;        /* Counts from 0. */
+    const tsg_fix *fixes; /* Two or more, one step apart. Valid until the sampler's next trip. */
+    size_t fix_count;
+} tsg_sampled_trip;
+
+/* `options` may be null. */
+NN_CHECKED nn_status tsg_sampler_create(const tsg_model *model, const tsg_sample_options *options,
+                                        tsg_sampler **sampler);
+void tsg_sampler_destroy(tsg_sampler *sampler);
+NN_CHECKED nn_status tsg_sampler_next(tsg_sampler *sampler, tsg_sampled_trip *trip);
+
+/* Of the dwell time that stage 1 made for the trips so far, the share (0 to 1) that the link's walk left out. */
+double tsg_sampler_dwell_left_out(const tsg_sampler *sampler);
 
 #ifdef __cplusplus
 }

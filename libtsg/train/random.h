@@ -1,0 +1,28 @@
+/* Random numbers outside the networks: a stream that depends on its key alone. */
+#pragma once
+
+#include "nn.h"
+
+typedef struct tsg_random {
+    uint64_t key, drawn;
+} tsg_random;
+
+/* A key of its own for each named purpose. */
+static inline uint64_t tsg_random_key(uint64_t seed, const char *purpose)
+{
+    for (; *purpose; purpose++)
+        seed = nn_random_bits(seed, (unsigned char)*purpose);
+    return seed;
+}
+
+/* In [0, count). */
+static inline size_t tsg_random_below(tsg_random *random, size_t count)
+{
+    return nn_random_bits(random->key, random->drawn++) % count;
+}
+
+/* In [0, 1). */
+static inline double tsg_random_unit(tsg_random *random)
+{
+    return (double)(nn_random_bits(random->key, random->drawn++) >> 11) * 0x1p-53;
+}
