@@ -1,0 +1,87 @@
+#include "train/loop.h"
+
+#include "train/network.h"
+#include "train/random.h"
+
+#include <math.h>
+
+typedef struct runner {
+    const tsg_update *update;
+    void *data;
+    uint64_t seed;
+    tsg_network network;
+} runner;
+
+int64_t tsg_scaled_steps(int steps, double effort)
+{
+    return (int64_t)fmax(1, round(steps * effort));
+}
+
+double tsg_schedule_factor(tsg_schedule schedule, int64_t step, int64_t steps)
+{
+    const double share_left = (double)(steps - step) / (double)steps;
+    if (share_left >= schedule.decay_share)
+        return 1;
+    return schedule.last_factor + (1 - schedule.last_factor) * share_left / schedule.decay_share;
+}
+
+static void build_update(nn_graph *g, const void *data)
+{
+    const runner *r = data;
+    r->update->build(g, nn_input(g, "rate", NN_SCALAR), r->data);
+}
+
+static nn_status run_update(const runner *r, int64_t step, double rate_factor)
+{
+    const tsg_update *update = r->update;
+    const double rate = update->rate * rate_factor;
+    NN_TRY(nn_write_f64(r->network.workspace, "rate", &rate, 1));
+    for (int repeat = 0; repeat < update->repeats; repeat++) {
+        const uint64_t run = (uint64_t)(step * update->repeats + repeat);
+        if (update->feed)
+            NN_TRY(update->feed(r->network.workspace, nn_random_bits(tsg_random_key(r->seed, "feed"), run), r->data));
+        NN_TRY(nn_run(r->network.workspace, (nn_draw){.seed = r->seed, .step = run}));
+    }
+    return NN_OK;
+}
+
+static nn_status run_step(nn_context *context, const tsg_training *training, const runner runners[], int runner_count,
+                          int64_t step)
+{
+    nn_measure measures[tsg_max_updates * tsg_max_measures];
+    nn_progress progress = {.stage = training->stage, .done = step + 1, .total = training->steps, .measures = measures};
+    for (const runner *r = runners; r < runners + runner_count; r++) {
+        NN_TRY(run_update(r, step, tsg_schedule_factor(training->schedule, step, training->steps)));
+        for (int i = 0; i < tsg_max_measures && r->update->measures[i]; i++) {
+            nn_measure *measure = &measures[progress.measure_count++];
+            measure->name = r->update->measures[i];
+            NN_TRY(nn_read_f64(r->network.workspace, measure->name, &measure->value, 1));
+            if (!isfinite(measure->value))
+                return nn_fail(context, NN_ERROR_DATA,
+                               "%s diverged at step %lld: %s is not finite; try a lower rate or another seed",
+                               training->stage, (long long)progress.done, measure->name);
+        }
+    }
+    return nn_report(context, &progress);
+}
+
+nn_status tsg_run_training(nn_context *context, const tsg_training *training)
+{
+    runner runners[tsg_max_updates] = {};
+    int runner_count = 0;
+    nn_status status = NN_OK;
+    for (int i = 0; i < tsg_max_updates && status == NN_OK; i++) {
+        if (!training->updates[i].build)
+            continue;
+        runner *r = &runners[runner_count++];
+        *r = (runner){.update = &training->updates[i],
+                      .data = training->data,
+                      .seed = nn_random_bits(tsg_random_key(training->seed, training->stage), (uint64_t)i)};
+        status = tsg_network_open(training->store, build_update, r, &r->network);
+    }
+    for (int64_t step = 0; step < training->steps && status == NN_OK; step++)
+        status = run_step(context, training, runners, runner_count, step);
+    for (int i = 0; i < runner_count; i++)
+        tsg_network_close(&runners[i].network);
+    return status;
+}

@@ -1,0 +1,21 @@
+#include "train/network.h"
+
+nn_status tsg_network_open(nn_store *store, void (*build)(nn_graph *g, const void *data), const void *data,
+                           tsg_network *network)
+{
+    *network = (tsg_network){};
+    nn_graph *g = nullptr;
+    NN_TRY(nn_graph_create(store, &g));
+    build(g, data);
+    const nn_status status = nn_compile(g, nullptr, &network->program);
+    nn_graph_destroy(g);
+    NN_TRY(status);
+    return nn_workspace_create(network->program, &network->workspace);
+}
+
+void tsg_network_close(tsg_network *network)
+{
+    nn_workspace_destroy(network->workspace);
+    nn_program_destroy(network->program);
+    *network = (tsg_network){};
+}
