@@ -1,0 +1,17 @@
+/* Boxes that may lie across the 180th meridian. */
+#pragma once
+
+#include "tsg.h"
+
+/* Gathers the narrowest box around some places. It starts zeroed. */
+typedef struct tsg_extent {
+    bool started;
+    tsg_box plain;
+    double turned_west, turned_east; /* With longitudes from 0 to 360. */
+} tsg_extent;
+
+void tsg_extent_add(tsg_extent *extent, double lon, double lat);
+tsg_box tsg_extent_box(const tsg_extent *extent);
+
+tsg_box tsg_box_grown(tsg_box box, double margin_m);
+bool tsg_box_contains(const tsg_box *box, double lon, double lat);

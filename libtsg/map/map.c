@@ -1,0 +1,35 @@
+#include "map/map.h"
+
+#include <string.h>
+
+static void free_network(nn_context *context, tsg_network *network)
+{
+    nn_free(context, network->ways);
+    nn_free(context, network->refs);
+    nn_free(context, network->nodes);
+}
+
+void tsg_map_destroy(tsg_map *map)
+{
+    if (!map)
+        return;
+    free_network(map->context, &map->roads);
+    free_network(map->context, &map->rivers);
+    nn_free(map->context, map->picture.pixels);
+    nn_free(map->context, map);
+}
+
+tsg_map_summary tsg_map_summarize(const tsg_map *map)
+{
+    return map->summary;
+}
+
+void tsg_map_set_credit(tsg_map *map, const char *credit)
+{
+    size_t size = strnlen(credit, sizeof map->credit - 1);
+    while (size > 0 && (credit[size] & 0xc0) == 0x80) /* Not inside a UTF-8 character. */
+        size--;
+    for (size_t i = 0; i < size; i++)
+        map->credit[i] = (unsigned char)credit[i] < ' ' ? ' ' : credit[i];
+    map->credit[size] = 0;
+}

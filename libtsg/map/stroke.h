@@ -1,0 +1,33 @@
+/* Anti-aliased lines with round ends, on pixels that need not be square. */
+#pragma once
+
+#include "geo/frame.h"
+
+#include <math.h>
+
+/* Some rows of a raster over a frame, and what to do with each pixel that a line touches. */
+typedef struct tsg_canvas {
+    int width, first_row, end_row;
+    float pixel_width_m, pixel_height_m;
+    /* `pixel` counts from the start of `first_row`. `share` of it, above 0 and up to 1, lies under the line. */
+    void (*paint)(void *data, size_t pixel, float share);
+    void *data;
+} tsg_canvas;
+
+void tsg_stroke(const tsg_canvas *canvas, tsg_point from, tsg_point to, float width_m);
+
+typedef struct tsg_colour {
+    uint8_t red, green, blue;
+} tsg_colour;
+
+static inline uint8_t tsg_mix(uint8_t under, uint8_t over, float opacity)
+{
+    return (uint8_t)lrintf((float)under + (float)(over - under) * opacity);
+}
+
+static inline void tsg_blend(uint8_t pixel[static 3], tsg_colour colour, float opacity)
+{
+    pixel[0] = tsg_mix(pixel[0], colour.red, opacity);
+    pixel[1] = tsg_mix(pixel[1], colour.green, opacity);
+    pixel[2] = tsg_mix(pixel[2], colour.blue, opacity);
+}

@@ -1,0 +1,33 @@
+/* What the tags of an OpenStreetMap way mean for a car. */
+#pragma once
+
+#include "map/map.h"
+
+typedef struct tsg_tag_text {
+    const char *bytes;
+    size_t size;
+} tsg_tag_text;
+
+typedef enum tsg_way_kind { TSG_WAY_OTHER, TSG_WAY_ROAD, TSG_WAY_RIVER } tsg_way_kind;
+typedef enum tsg_direction { TSG_DIRECTION_UNSAID, TSG_FORWARD, TSG_BACKWARD, TSG_BOTH_WAYS } tsg_direction;
+
+/* Gathers one way's tags, in any order. It starts zeroed. */
+typedef struct tsg_way_tags {
+    const struct tsg_highway *highway;
+    tsg_direction direction;
+    int access_rank; /* How specific the access tag that decides is. */
+    bool barred, roundabout, area, river;
+} tsg_way_tags;
+
+typedef struct tsg_way_meaning {
+    tsg_way_kind kind;
+    tsg_road_class road_class;
+    bool link;
+    tsg_direction direction;
+} tsg_way_meaning;
+
+tsg_tag_text tsg_tag_text_of(const char *text);
+bool tsg_tag_text_is(tsg_tag_text text, const char *word);
+
+void tsg_way_tags_add(tsg_way_tags *tags, tsg_tag_text key, tsg_tag_text value);
+tsg_way_meaning tsg_way_meaning_of(const tsg_way_tags *tags);
