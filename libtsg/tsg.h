@@ -62,7 +62,7 @@ void tsg_output_destroy(tsg_output *output);
 /* Cleaned trips, in an order that does not depend on the order in which they came. */
 typedef struct tsg_trips tsg_trips;
 
-typedef enum tsg_date_order { TSG_DATE_AUTO, TSG_DATE_DMY, TSG_DATE_MDY } tsg_date_order;
+typedef enum tsg_date_order { TSG_DATE_AUTO, TSG_DATE_DMY, TSG_DATE_MDY, TSG_DATE_YMD } tsg_date_order;
 
 /* Zero is the default of each. Files that tsg wrote ignore them all. */
 typedef struct tsg_read_options {
@@ -107,8 +107,9 @@ const char *tsg_drop_name(tsg_drop reason);
 
 typedef struct tsg_trips_summary {
     size_t trips, fixes, vehicles; /* No vehicles: the data has no vehicle ids. */
-    tsg_box box;                   /* Around all trips but the strays, with a margin: the default area of a model. */
-    size_t strays;                 /* Trips that leave that box. */
+    tsg_box extent;                /* Of all trips but the strays, which go far from the rest. */
+    tsg_box box;                   /* That, rounded outward so that it shows no real fix: the default area of a model. */
+    size_t strays;                 /* Trips that leave the box. */
     double first_time_s, last_time_s;
     double median_step_s;
     size_t dropped[TSG_DROP_COUNT];
@@ -227,7 +228,7 @@ typedef struct tsg_model_info {
     int min_support;
     bool independent_trips, has_critics;
     int64_t trip_count;                  /* The trips that it learned from. */
-    double period_start_s, period_end_s; /* Departures are drawn between these two midnights (UTC). */
+    double period_start_s, period_end_s; /* Departures are drawn between these two whole hours. */
     double step_s;                       /* The default time between fixes. */
     const tsg_setting_value *settings;
     int setting_count;
@@ -248,17 +249,13 @@ typedef struct tsg_sample_options {
     double step_s; /* The time between fixes, from 0.1 to 3600 s. 0: the model's. */
 } tsg_sample_options;
 
-typedef struct tsg_sampled_trip {
-    int64_t index;        /* Counts from 0. */
-    const tsg_fix *fixes; /* Two or more, one step apart. Valid until the sampler's next trip. */
-    size_t fix_count;
-} tsg_sampled_trip;
-
 /* `options` may be null. */
 NN_CHECKED nn_status tsg_sampler_create(const tsg_model *model, const tsg_sample_options *options,
                                         tsg_sampler **sampler);
 void tsg_sampler_destroy(tsg_sampler *sampler);
-NN_CHECKED nn_status tsg_sampler_next(tsg_sampler *sampler, tsg_sampled_trip *trip);
+
+/* The trip has no vehicle, and two fixes or more, one step apart. They are valid until the sampler's next trip. */
+NN_CHECKED nn_status tsg_sampler_next(tsg_sampler *sampler, tsg_trip *trip);
 
 /* Of the dwell time that stage 1 made for the trips so far, the share (0 to 1) that the link's walk left out. */
 double tsg_sampler_dwell_left_out(const tsg_sampler *sampler);

@@ -3,6 +3,8 @@
 
 #include "geo/frame.h"
 
+constexpr int tsg_max_grid_side = 128;
+
 typedef struct tsg_grid {
     tsg_frame frame;
     int side;

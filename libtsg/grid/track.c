@@ -18,18 +18,13 @@ typedef struct leg {
     bool sound; /* False for a gap, a jump, or a leg past the trip's end. */
 } leg;
 
-static tsg_point place_of(const tsg_frame *frame, tsg_stored_fix fix)
-{
-    return tsg_frame_project(frame, fix.lon_e7 / tsg_units_per_degree, fix.lat_e7 / tsg_units_per_degree);
-}
-
 static leg leg_of(const tsg_frame *frame, const tsg_stored_trip *trip, int index)
 {
     if (index + 1 >= trip->fix_count)
         return (leg){};
     const tsg_stored_fix *fix = &trip->fixes[index];
-    leg l = {.from = place_of(frame, fix[0]),
-             .to = place_of(frame, fix[1]),
+    leg l = {.from = tsg_fix_point(frame, fix[0]),
+             .to = tsg_fix_point(frame, fix[1]),
              .start_s = fix[0].elapsed_ms / 1e3,
              .end_s = fix[1].elapsed_ms / 1e3};
     const float span_s = (float)(l.end_s - l.start_s);

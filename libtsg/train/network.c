@@ -1,15 +1,21 @@
 #include "train/network.h"
 
+nn_status tsg_compile(nn_store *store, void (*build)(nn_graph *g, const void *data), const void *data,
+                      nn_program **program)
+{
+    nn_graph *g = nullptr;
+    NN_TRY(nn_graph_create(store, &g));
+    build(g, data);
+    const nn_status status = nn_compile(g, nullptr, program);
+    nn_graph_destroy(g);
+    return status;
+}
+
 nn_status tsg_network_open(nn_store *store, void (*build)(nn_graph *g, const void *data), const void *data,
                            tsg_network *network)
 {
     *network = (tsg_network){};
-    nn_graph *g = nullptr;
-    NN_TRY(nn_graph_create(store, &g));
-    build(g, data);
-    const nn_status status = nn_compile(g, nullptr, &network->program);
-    nn_graph_destroy(g);
-    NN_TRY(status);
+    NN_TRY(tsg_compile(store, build, data, &network->program));
     return nn_workspace_create(network->program, &network->workspace);
 }
 

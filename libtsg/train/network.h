@@ -8,7 +8,11 @@ typedef struct tsg_network {
     nn_workspace *workspace;
 } tsg_network;
 
-/* Compiles what build(g, data) adds to a new graph on `store`. Close the network even if this fails. */
+/* Compiles what build(g, data) adds to a new graph on `store`. */
+[[nodiscard]] nn_status tsg_compile(nn_store *store, void (*build)(nn_graph *g, const void *data), const void *data,
+                                    nn_program **program);
+
+/* The same, with a workspace. Close the network even if this fails. */
 [[nodiscard]] nn_status tsg_network_open(nn_store *store, void (*build)(nn_graph *g, const void *data),
                                          const void *data, tsg_network *network);
 void tsg_network_close(tsg_network *network);

@@ -1,0 +1,22 @@
+/* A model, ready to sample from. It never changes, so threads may share it. */
+#pragma once
+
+#include "pipeline/settings.h"
+#include "stage1/stage1.h"
+#include "stage2/stage2.h"
+
+struct tsg_model {
+    nn_context *context;
+    void *bytes; /* The file. */
+    size_t size;
+    nn_archive *archive;
+    tsg_model_info info;
+    tsg_settings settings;
+    tsg_setting_value *setting_values;
+    tsg_grid grid;
+    tsg_stage1 stage1;
+    tsg_stage2 *stage2;
+};
+
+/* Opens the bytes of a model file. They belong to the model from now on, and are freed if this fails. */
+[[nodiscard]] nn_status tsg_model_adopt(nn_context *context, void *bytes, size_t size, tsg_model **model);

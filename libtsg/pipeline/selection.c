@@ -1,0 +1,125 @@
+#include "pipeline/selection.h"
+
+#include "grid/track.h"
+#include "map/cover.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The share of departures at each end of the period that may come from a wrong clock. */
+static constexpr double stray_departures = 0.001;
+static constexpr double hour_ms = 3'600'000;
+
+typedef struct box_text {
+    char text[96];
+} box_text;
+
+/* Rounded to about 100 m. It prints whole numbers only, which no locale changes. */
+static box_text text_of(tsg_box box)
+{
+    box_text result = {};
+    const double edges[] = {box.west, box.south, box.east, box.north};
+    size_t length = 0;
+    for (int i = 0; i < 4; i++) {
+        const long thousandths = lround(fmin(fabs(edges[i]), 360) * 1000);
+        length += (size_t)snprintf(result.text + length, sizeof result.text - length, "%s%s%ld.%03ld", i > 0 ? "," : "",
+                                   edges[i] < 0 ? "-" : "", thousandths / 1000, thousandths % 1000);
+    }
+    return result;
+}
+
+static nn_status choose_inside(const tsg_trips *trips, const tsg_frame *frame, tsg_trips **inside)
+{
+    nn_context *context = tsg_trips_context(trips);
+    NN_TRY(tsg_trips_inside(trips, frame->box, inside));
+    const size_t all = tsg_trips_count(trips);
+    const size_t kept = tsg_trips_count(*inside);
+    if (kept == 0) {
+        tsg_trips_summary summary;
+        NN_TRY(tsg_trips_summarize(trips, &summary));
+        const box_text wanted = text_of(frame->box);
+        const box_text found = text_of(summary.box);
+        return nn_fail(context, NN_ERROR_DATA, "no trip lies inside the box %s; the trips lie in %s (W,S,E,N)",
+                       wanted.text, found.text);
+    }
+    return kept < all ? nn_say(context, "Left out %zu of %zu trips that leave the box.", all - kept, all) : NN_OK;
+}
+
+typedef struct mapped_area {
+    const tsg_frame *frame;
+    tsg_raster cover;
+} mapped_area;
+
+static bool is_on_map(void *data, const tsg_stored_trip *trip)
+{
+    const mapped_area *area = data;
+    for (int i = 0; i < trip->fix_count; i++)
+        if (!tsg_cover_contains(&area->cover, area->frame, tsg_fix_point(area->frame, trip->fixes[i])))
+            return false;
+    return true;
+}
+
+static nn_status choose_on_map(const tsg_trips *trips, const tsg_map *map, const tsg_frame *frame, tsg_trips **on_map)
+{
+    nn_context *context = tsg_trips_context(trips);
+    mapped_area area = {.frame = frame};
+    NN_TRY(tsg_map_cover(map, frame, &area.cover));
+    const nn_status status = tsg_trips_select(trips, is_on_map, &area, on_map);
+    nn_free(context, area.cover.pixels);
+    NN_TRY(status);
+
+    const size_t all = tsg_trips_count(trips);
+    const size_t off = all - tsg_trips_count(*on_map);
+    if (2 * off > all) {
+        const box_text wanted = text_of(frame->box);
+        const box_text found = text_of(tsg_map_summarize(map).extent);
+        return nn_fail(context, NN_ERROR_DATA,
+                       "%zu of %zu trips leave the map: they lie in %s and the map in %s (W,S,E,N). Give a map that "
+                       "covers them, or a box that keeps to the map",
+                       off, all, wanted.text, found.text);
+    }
+    return off > 0 ? nn_say(context, "Left out %zu of %zu trips that leave the map.", off, all) : NN_OK;
+}
+
+nn_status tsg_choose_trips(const tsg_trips *trips, const tsg_map *map, const tsg_frame *frame, tsg_support_rule rule,
+                           tsg_trips **chosen)
+{
+    tsg_trips *inside = nullptr;
+    tsg_trips *on_map = nullptr;
+    nn_status status = choose_inside(trips, frame, &inside);
+    if (status == NN_OK)
+        status = choose_on_map(inside, map, frame, &on_map);
+    if (status == NN_OK)
+        status = tsg_remove_rare_ends(on_map, frame, rule, chosen);
+    tsg_trips_destroy(on_map);
+    tsg_trips_destroy(inside);
+    return status;
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+nn_status tsg_departure_period(const tsg_trips *trips, double *start_s, double *end_s)
+{
+    const size_t count = tsg_trips_count(trips);
+    int64_t *departures_ms = nn_alloc(tsg_trips_context(trips), count, sizeof *departures_ms);
+    if (!departures_ms)
+        return NN_ERROR_MEMORY;
+    for (size_t b = 0; b < tsg_trips_block_count(trips); b++) {
+        const tsg_trip_block block = tsg_trips_block(trips, b);
+        for (size_t i = 0; i < block.count; i++)
+            departures_ms[block.first + i] = block.trips[i].departure_ms;
+    }
+    qsort(departures_ms, count, sizeof *departures_ms, compare_times);
+    const size_t strays = (size_t)(stray_departures * (double)count);
+    const double first_h = (double)departures_ms[strays] / hour_ms;
+    const double last_h = (double)departures_ms[count - 1 - strays] / hour_ms;
+    nn_free(tsg_trips_context(trips), departures_ms);
+
+    const bool holds_an_hour = ceil(first_h) < floor(last_h);
+    *start_s = 3600 * (holds_an_hour ? ceil(first_h) : floor(first_h));
+    *end_s = 3600 * (holds_an_hour ? floor(last_h) : floor(last_h) + 1);
+    return NN_OK;
+}

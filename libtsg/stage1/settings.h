@@ -1,0 +1,21 @@
+/* Stage 1's settings. The table in settings.c explains each. */
+#pragma once
+
+#include "train/settings.h"
+
+typedef struct tsg_stage1_settings {
+    int grid;
+    int channels;
+    double visited_level, longest_dwell_s;
+    int noise;
+    int generator_width, critic_width;
+    int generator_norm, critic_norm;
+    int steps, batch, critic_steps;
+    double lambda;
+    double generator_rate, critic_rate;
+    double beta1, beta2;
+    double decay_share;
+    double average;
+} tsg_stage1_settings;
+
+extern const tsg_setting_table tsg_stage1_table;

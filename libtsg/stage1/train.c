@@ -1,0 +1,100 @@
+#include "stage1/matrix.h"
+#include "stage1/networks.h"
+#include "stage1/stage1.h"
+#include "train/loop.h"
+#include "train/losses.h"
+#include "train/random.h"
+
+typedef struct trainer {
+    const tsg_stage1_settings *settings;
+    tsg_matrices matrices;
+    float *batch;
+} trainer;
+
+static nn_adam_options adam_options(const tsg_stage1_settings *s)
+{
+    return (nn_adam_options){.beta1 = s->beta1, .beta2 = s->beta2};
+}
+
+static void build_critic_update(nn_graph *g, nn_value rate, const void *data)
+{
+    const tsg_stage1_settings *s = ((const trainer *)data)->settings;
+    const nn_value real = nn_input(g, "real", NN_SHAPE(s->batch, s->grid, s->grid, s->channels));
+    const nn_value fake = nn_stop_gradient(g, tsg_stage1_generate(g, s, s->batch));
+    const tsg_wasserstein_loss critic =
+        tsg_wasserstein_critic_loss(g, (tsg_critic){tsg_stage1_score, s}, real, fake, s->lambda);
+    nn_output(g, "wasserstein", critic.distance);
+    nn_output(g, "penalty", critic.penalty);
+    nn_output(g, "critic_gradient", nn_adam(g, critic.loss, TSG_STAGE1_CRITIC, rate, adam_options(s)));
+}
+
+static void build_generator_update(nn_graph *g, nn_value rate, const void *data)
+{
+    const tsg_stage1_settings *s = ((const trainer *)data)->settings;
+    const nn_value fake = tsg_stage1_generate(g, s, s->batch);
+    const nn_value loss = tsg_wasserstein_generator_loss(g, (tsg_critic){tsg_stage1_score, s}, fake);
+    nn_output(g, "generator_gradient", nn_adam(g, loss, TSG_STAGE1_GENERATOR, rate, adam_options(s)));
+    nn_average_weights(g, TSG_STAGE1_GENERATOR, s->average);
+}
+
+static nn_status feed_real_matrices(nn_workspace *workspace, uint64_t key, void *data)
+{
+    const trainer *t = data;
+    const size_t size = tsg_matrix_size(t->settings);
+    const size_t batch = (size_t)t->settings->batch;
+    tsg_random random = {.key = key};
+    for (size_t i = 0; i < batch; i++)
+        tsg_matrices_unpack(t->settings, &t->matrices, tsg_random_below(&random, t->matrices.count),
+                            &t->batch[i * size]);
+    return nn_write(workspace, "real", t->batch, batch * size);
+}
+
+static nn_status prepare(nn_context *context, const tsg_stage1_lesson *lesson, trainer *t)
+{
+    NN_TRY(tsg_matrices_make(context, t->settings, lesson->grid, lesson->trips, &t->matrices));
+    if (t->matrices.count == 0)
+        return nn_fail(
+            context, NN_ERROR_DATA,
+            "no trip has fixes close enough in time, and at a speed that a vehicle can reach, to learn from");
+    t->batch = nn_alloc(context, (size_t)t->settings->batch * tsg_matrix_size(t->settings), sizeof *t->batch);
+    return t->batch ? NN_OK : NN_ERROR_MEMORY;
+}
+
+static nn_status train(nn_context *context, const tsg_stage1_lesson *lesson, trainer *t, nn_store *store,
+                       nn_archive *archive)
+{
+    const tsg_stage1_settings *s = t->settings;
+    const tsg_training training = {
+        .stage = "stage 1",
+        .store = store,
+        .seed = lesson->seed,
+        .steps = tsg_scaled_steps(s->steps, lesson->effort),
+        .schedule = {.decay_share = s->decay_share},
+        .updates = {{.build = build_critic_update,
+                     .feed = feed_real_matrices,
+                     .repeats = s->critic_steps,
+                     .rate = s->critic_rate,
+                     .measures = {"wasserstein", "penalty", "critic_gradient"}},
+                    {.build = build_generator_update,
+                     .repeats = 1,
+                     .rate = s->generator_rate,
+                     .measures = {"generator_gradient"}}},
+        .data = t,
+    };
+    NN_TRY(prepare(context, lesson, t));
+    NN_TRY(tsg_run_training(context, &training));
+    NN_TRY(nn_store_export(store, "average." TSG_STAGE1_GENERATOR, archive));
+    return lesson->keep_critics ? nn_store_export(store, "stage1", archive) : NN_OK;
+}
+
+nn_status tsg_stage1_train(nn_context *context, const tsg_stage1_lesson *lesson, nn_archive *archive)
+{
+    nn_store *store = nullptr;
+    NN_TRY(nn_store_create(context, NN_CPU, lesson->seed, &store));
+    trainer t = {.settings = lesson->settings};
+    const nn_status status = train(context, lesson, &t, store, archive);
+    nn_free(context, t.batch);
+    tsg_matrices_free(context, &t.matrices);
+    nn_store_destroy(store);
+    return status;
+}
