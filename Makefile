@@ -9,7 +9,7 @@ CFLAGS ?= -O2 -g
 MAKEFLAGS += -j$(shell nproc)
 
 PACKAGES = pkgconf zlib1g-dev libexpat1-dev libjansson-dev libcsv-dev libprotobuf-c-dev protobuf-c-compiler \
-	libstb-dev libopenblas-serial-dev libcmocka-dev
+	libstb-dev libopenblas-serial-dev libcmocka-dev fonts-dejavu-core
 
 MULTIARCH := $(shell uname -m)-linux-gnu
 # The serial flavour starts no threads of its own, so it runs under our pool.
@@ -26,7 +26,7 @@ LINK = $(CC) -pthread $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
 # Each folder sees only the headers that it may use.
 INCLUDES_kernels = -Ikernels -isystem $(BLAS_INCLUDE)
 INCLUDES_libnn = -Ilibnn -Ikernels
-INCLUDES_libtsg = -Ilibtsg -Ilibnn -isystem $(BUILD)/generated
+INCLUDES_libtsg = -Ilibtsg -Ilibnn -isystem $(BUILD)/generated --embed-dir=/usr/share/fonts/truetype/dejavu
 INCLUDES_apps = -Ilibtsg -Ilibnn
 INCLUDES_data = -Ilibtsg -Ilibnn
 INCLUDES_test = -Itest -Ikernels $(INCLUDES_libtsg)
@@ -81,6 +81,9 @@ $(BUILD)/tsg: $(call objects,apps/tsg) $(BUILD)/libtsg.a $(BUILD)/libnn.a
 $(BUILD)/tsg-bench: $(call objects,apps/bench) $(BUILD)/libnn.a
 	$(LINK) $^ $(NN_LIBS) -o $@
 
+$(BUILD)/tsg-town: $(call objects,data) $(BUILD)/libtsg.a $(BUILD)/libnn.a
+	$(LINK) $^ $(TSG_LIBS) -o $@
+
 # Each test/nn/NAME.c and test/tsg/NAME.c is a cmocka program. Their shared code is in the support folders.
 TESTS = $(patsubst %.c,$(BUILD)/%,$(call sources,test/nn test/tsg))
 
@@ -92,7 +95,7 @@ $(BUILD)/test/tsg/%: $(BUILD)/obj/test/tsg/%.o $(call objects,test/tsg/support) 
 	@mkdir -p $(@D)
 	$(LINK) $^ -lcmocka $(TSG_LIBS) -o $@
 
-test: all $(TESTS)
+test: all $(BUILD)/tsg-town $(TESTS)
 	@TSG_BUILD=$(abspath $(BUILD)) test/run $(TESTS)
 
 # `make lint` and `make format` take all C files, or those in FILES.

@@ -1,7 +1,7 @@
 #include "map/collector.h"
 
+#include "geo/box.h"
 #include "geo/frame.h"
-#include "map/area.h"
 #include "trips/store.h"
 
 #include <math.h>

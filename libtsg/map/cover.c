@@ -25,6 +25,5 @@ bool tsg_cover_contains(const tsg_raster *cover, const tsg_frame *frame, tsg_poi
         return false;
     const int column = (int)(point.x_m / frame->width_m * cover->width);
     const int row = (int)(point.y_m / frame->height_m * cover->height);
-    return cover->pixels[(size_t)(row - (row == cover->height)) * cover->width + column - (column == cover->width)] !=
-           0;
+    return *tsg_raster_at(cover, column - (column == cover->width), row - (row == cover->height)) != 0;
 }

@@ -39,11 +39,11 @@ static tsg_way_tags tags_of(const geojson_reader *reader, json_t *properties)
 {
     tsg_way_tags tags = {};
     if (!reader->has_highways)
-        tsg_way_tags_add(&tags, tsg_tag_text_of("highway"), tsg_tag_text_of("road"));
+        tsg_way_tags_add(&tags, tsg_text_of("highway"), tsg_text_of("road"));
     const char *key = nullptr;
     json_t *value = nullptr;
     json_object_foreach(properties, key, value) if (tag_value(value))
-        tsg_way_tags_add(&tags, tsg_tag_text_of(key), tsg_tag_text_of(tag_value(value)));
+        tsg_way_tags_add(&tags, tsg_text_of(key), tsg_text_of(tag_value(value)));
     return tags;
 }
 

@@ -96,18 +96,12 @@ static void draw_band(void *data, int64_t band, int thread)
     const int first_row = (int)band * band_rows;
     const int rows = raster->height - first_row < band_rows ? raster->height - first_row : band_rows;
     float *shares = work->shares + (size_t)thread * band_rows * raster->width;
-    const tsg_canvas canvas = {.width = raster->width,
-                               .first_row = first_row,
-                               .end_row = first_row + rows,
-                               .pixel_width_m = (float)(work->frame->width_m / raster->width),
-                               .pixel_height_m = (float)(work->frame->height_m / raster->height),
-                               .paint = keep_greatest,
-                               .data = shares};
+    const tsg_canvas canvas = tsg_canvas_of(work->frame, raster, first_row, first_row + rows, keep_greatest, shares);
     for (size_t i = 0; i < work->layer_count; i++) {
         const tsg_layer *layer = &work->layers[i];
         if (stroke_layer(&canvas, layer->rivers ? &work->rivers : &work->roads, layer))
-            paint_layer(raster->pixels + (size_t)first_row * raster->width * raster->channels, raster->channels, shares,
-                        (size_t)rows * raster->width, layer->colour);
+            paint_layer(tsg_raster_at(raster, 0, first_row), raster->channels, shares, (size_t)rows * raster->width,
+                        layer->colour);
     }
 }
 

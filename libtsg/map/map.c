@@ -1,7 +1,5 @@
 #include "map/map.h"
 
-#include <string.h>
-
 static void free_network(nn_context *context, tsg_network *network)
 {
     nn_free(context, network->ways);
@@ -26,10 +24,5 @@ tsg_map_summary tsg_map_summarize(const tsg_map *map)
 
 void tsg_map_set_credit(tsg_map *map, const char *credit)
 {
-    size_t size = strnlen(credit, sizeof map->credit - 1);
-    while (size > 0 && (credit[size] & 0xc0) == 0x80) /* Not inside a UTF-8 character. */
-        size--;
-    for (size_t i = 0; i < size; i++)
-        map->credit[i] = (unsigned char)credit[i] < ' ' ? ' ' : credit[i];
-    map->credit[size] = 0;
+    map->credit = tsg_excerpt_of(tsg_text_of(credit));
 }

@@ -1,6 +1,7 @@
 /* What a map holds: roads that share their nodes, or a picture that knows where it lies. */
 #pragma once
 
+#include "io/text.h"
 #include "tsg.h"
 
 /* From the least to the most important. A link road has the class of the road that it serves. */
@@ -52,7 +53,7 @@ typedef struct tsg_picture {
 struct tsg_map {
     nn_context *context;
     tsg_map_summary summary;
-    char credit[256];
+    tsg_excerpt credit;
     tsg_network roads;
     tsg_network rivers; /* Only to be drawn. */
     tsg_picture picture;

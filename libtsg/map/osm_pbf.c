@@ -80,9 +80,10 @@ static nn_status add_dense_nodes(pbf_reader *reader, const TsgOsm__DenseNodes *n
     return NN_OK;
 }
 
-static tsg_tag_text string_at(const TsgOsm__Strings *strings, uint32_t index)
+static tsg_text string_at(const TsgOsm__Strings *strings, uint32_t index)
 {
-    return (tsg_tag_text){(const char *)strings->texts[index].data, strings->texts[index].len};
+    const ProtobufCBinaryData *text = &strings->texts[index];
+    return text->len > 0 ? (tsg_text){(const char *)text->data, (const char *)text->data + text->len} : tsg_text_of("");
 }
 
 static nn_status add_way(pbf_reader *reader, const TsgOsm__Way *way)
@@ -137,8 +138,8 @@ static nn_status check_features(pbf_reader *reader, const void *message)
     for (size_t i = 0; i < header->n_required_features; i++) {
         const char *feature = header->required_features[i];
         if (strcmp(feature, "OsmSchema-V0.6") != 0 && strcmp(feature, "DenseNodes") != 0)
-            return nn_fail(reader->context, NN_ERROR_DATA, "it needs the feature \"%.40s\": use an ordinary extract",
-                           feature);
+            return nn_fail(reader->context, NN_ERROR_DATA, "it needs the feature \"%s\": use an ordinary extract",
+                           tsg_excerpt_of(tsg_text_of(feature)).text);
     }
     return NN_OK;
 }

@@ -88,8 +88,8 @@ static nn_status read_item(xml_reader *reader, const char *name, const char **at
 static nn_status read_way_part(xml_reader *reader, const char *name, const char **attributes)
 {
     if (strcmp(name, "tag") == 0)
-        tsg_way_tags_add(&reader->tags, tsg_tag_text_of(attribute(attributes, "k")),
-                         tsg_tag_text_of(attribute(attributes, "v")));
+        tsg_way_tags_add(&reader->tags, tsg_text_of(attribute(attributes, "k")),
+                         tsg_text_of(attribute(attributes, "v")));
     if (strcmp(name, "nd") != 0)
         return NN_OK;
     if (*attribute(attributes, "lat")) /* As from Overpass's "out geom". */

@@ -1,5 +1,5 @@
 /* Reads a PNG or JPEG map. stb_image checks no sums and fills in a short JPEG, so the files are checked first. */
-#include "map/area.h"
+#include "geo/box.h"
 #include "map/readers.h"
 #include "map/world_file.h"
 

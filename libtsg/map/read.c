@@ -1,7 +1,8 @@
 /* Tells a map's format from its first bytes, and hands it to its reader. */
+#include "geo/box.h"
+#include "io/format.h"
 #include "map/readers.h"
 
-#include <math.h>
 #include <stdcountof.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -13,7 +14,6 @@ typedef struct map_format {
     const char *signature;
     size_t offset;
     vector_reader *read; /* Null for a picture. */
-    const char *advice;  /* For a format that is not read. */
 } map_format;
 
 static const map_format formats[] = {
@@ -23,13 +23,6 @@ static const map_format formats[] = {
     {"GeoJSON", "\x1e{", .read = tsg_read_geojson},
     {"PNG", .signature = "\x89PNG"},
     {"JPEG", .signature = "\xff\xd8\xff"},
-    {"bzip2", "BZh", .advice = "unpack it"},
-    {"zip", "PK\3\4", .advice = "unpack it"},
-    {"UTF-16", "\xff\xfe", .advice = "save it as UTF-8"},
-    {"UTF-16", "\xfe\xff", .advice = "save it as UTF-8"},
-    {"TIFF", "II*", .advice = "save it as PNG with a world file"},
-    {"shapefile", "\x27\x0a", 2, .advice = "save it as GeoJSON"},
-    {"GeoPackage or MBTiles", "SQLite format", .advice = "save its roads as GeoJSON"},
 };
 
 static const map_format *find_format(const tsg_input *input)
@@ -74,12 +67,12 @@ static nn_status collect(tsg_map *map, tsg_input *input, const char *path, vecto
 static nn_status read_input(tsg_map *map, tsg_input *input, const char *path, const tsg_box *box)
 {
     const map_format *format = find_format(input);
-    if (!format)
-        return nn_fail(map->context, NN_ERROR_DATA, "%s: not a map: expected OSM XML, OSM PBF, GeoJSON, PNG or JPEG",
-                       tsg_input_name(input));
-    if (format->advice)
-        return nn_fail(map->context, NN_ERROR_DATA, "%s: this is a %s file: %s first", tsg_input_name(input),
-                       format->name, format->advice);
+    if (!format) {
+        const char *name = tsg_format_of(input).name;
+        return nn_fail(map->context, NN_ERROR_DATA,
+                       "%s: this is %s, but a map must be OSM XML, OSM PBF, GeoJSON, PNG or JPEG, plain or gzip",
+                       tsg_input_name(input), name ? name : "plain text or empty");
+    }
     map->summary.format = format->name;
     if (!format->read)
         return tsg_read_picture(map, input, path, box);
@@ -94,14 +87,13 @@ static nn_status read_input(tsg_map *map, tsg_input *input, const char *path, co
 nn_status tsg_map_read(nn_context *context, const char *path, const tsg_box *box, tsg_map **map)
 {
     *map = nullptr;
-    if (box && !(fabs(box->west) <= 180 && fabs(box->east) <= 180 && -90 <= box->south && box->south <= box->north &&
-                 box->north <= 90))
-        return nn_fail(context, NN_ERROR_ARGUMENT, "the box is not west, south, east and north in degrees");
+    if (box)
+        NN_TRY(tsg_box_check_degrees(context, *box));
     tsg_map *made = nn_alloc(context, 1, sizeof *made);
     if (!made)
         return NN_ERROR_MEMORY;
     made->context = context;
-    made->summary.credit = made->credit;
+    made->summary.credit = made->credit.text;
 
     tsg_input *input = nullptr;
     nn_status status = tsg_input_open(context, path, &input);

@@ -17,6 +17,11 @@ typedef struct tsg_layer {
 [[nodiscard]] nn_status tsg_raster_create(nn_context *context, int width, int height, int channels, tsg_colour colour,
                                           tsg_raster *raster);
 
+static inline uint8_t *tsg_raster_at(const tsg_raster *raster, int column, int row)
+{
+    return raster->pixels + ((size_t)row * raster->width + column) * raster->channels;
+}
+
 /* Paints the layers over the raster, the first lowest. */
 [[nodiscard]] nn_status tsg_render_layers(const tsg_map *map, const tsg_frame *frame, const tsg_layer *layers,
                                           size_t layer_count, tsg_raster *raster);

@@ -70,7 +70,7 @@ static void resample_row(void *data, int64_t row, int)
         for (int i = 0; i < work->samples_y; i++)
             for (int k = column * work->samples_x; k < (column + 1) * work->samples_x; k++)
                 sum += sample(work->picture, starts[i].column + k * step.column, starts[i].row + k * step.row);
-        paint(raster->pixels + ((size_t)row * raster->width + column) * raster->channels, raster->channels,
+        paint(tsg_raster_at(raster, column, (int)row), raster->channels,
               sum / (float)(work->samples_x * work->samples_y));
     }
 }

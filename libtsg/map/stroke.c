@@ -2,6 +2,19 @@
 
 #include <math.h>
 
+tsg_canvas tsg_canvas_of(const tsg_frame *frame, const tsg_raster *raster, int first_row, int end_row,
+                         tsg_painter *paint, void *data)
+{
+    return (tsg_canvas){.width = raster->width,
+                        .first_row = first_row,
+                        .end_row = end_row,
+                        .pixel_width_m = (float)(frame->width_m / raster->width),
+                        .pixel_height_m = (float)(frame->height_m / raster->height),
+                        .paint = paint,
+                        .data = data};
+}
+
+/* Unlike fminf() and fmaxf(), these are one instruction each. */
 static float lesser(float a, float b)
 {
     return a < b ? a : b;

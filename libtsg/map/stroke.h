@@ -1,18 +1,24 @@
 /* Anti-aliased lines with round ends, on pixels that need not be square. */
 #pragma once
 
-#include "geo/frame.h"
+#include "map/raster.h"
 
 #include <math.h>
 
-/* Some rows of a raster over a frame, and what to do with each pixel that a line touches. */
+/* What to do with each pixel that a line touches. `pixel` counts from the start of the canvas's first row, and `share`
+ * of it, above 0 and up to 1, lies under the line. */
+typedef void tsg_painter(void *data, size_t pixel, float share);
+
+/* Some rows of a raster that covers a frame. */
 typedef struct tsg_canvas {
     int width, first_row, end_row;
     float pixel_width_m, pixel_height_m;
-    /* `pixel` counts from the start of `first_row`. `share` of it, above 0 and up to 1, lies under the line. */
-    void (*paint)(void *data, size_t pixel, float share);
+    tsg_painter *paint;
     void *data;
 } tsg_canvas;
+
+tsg_canvas tsg_canvas_of(const tsg_frame *frame, const tsg_raster *raster, int first_row, int end_row,
+                         tsg_painter *paint, void *data);
 
 void tsg_stroke(const tsg_canvas *canvas, tsg_point from, tsg_point to, float width_m);
 

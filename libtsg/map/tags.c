@@ -1,7 +1,6 @@
 #include "map/tags.h"
 
 #include <stdcountof.h>
-#include <string.h>
 
 struct tsg_highway {
     const char *value;
@@ -30,60 +29,59 @@ static const struct tsg_highway highways[] = {
     {"pedestrian", .road_class = TSG_ROAD_SERVICE, .needs_permission = true},
 };
 
-/* From the most general to the most specific, which overrides the others. */
-static const char *const access_keys[] = {"access", "vehicle", "motor_vehicle", "motorcar"};
+/* From the most general to the most specific, which overrides the others. Ranks count from 1. */
+static constexpr char access_keys[] = "access vehicle motor_vehicle motorcar";
 static constexpr int motor_vehicle_rank = 3;
 
-tsg_tag_text tsg_tag_text_of(const char *text)
+static bool is_any(tsg_text text, const char *words)
 {
-    return (tsg_tag_text){text, strlen(text)};
+    return tsg_word_index(text, words) >= 0;
 }
 
-bool tsg_tag_text_is(tsg_tag_text text, const char *word)
+static bool is(tsg_text text, const char *word)
 {
-    return text.size == strlen(word) && memcmp(text.bytes, word, text.size) == 0;
+    return tsg_text_equal(text, tsg_text_of(word));
 }
 
-static const struct tsg_highway *find_highway(tsg_tag_text value)
+static const struct tsg_highway *find_highway(tsg_text value)
 {
     for (size_t i = 0; i < countof(highways); i++)
-        if (tsg_tag_text_is(value, highways[i].value))
+        if (is(value, highways[i].value))
             return &highways[i];
     return nullptr;
 }
 
-static tsg_direction direction_of(tsg_tag_text value)
+static tsg_direction direction_of(tsg_text value)
 {
-    if (tsg_tag_text_is(value, "yes") || tsg_tag_text_is(value, "true") || tsg_tag_text_is(value, "1"))
+    if (is_any(value, "yes true 1"))
         return TSG_FORWARD;
-    if (tsg_tag_text_is(value, "-1") || tsg_tag_text_is(value, "reverse"))
+    if (is_any(value, "-1 reverse"))
         return TSG_BACKWARD;
     return TSG_BOTH_WAYS; /* Also "reversible" and "alternating": each direction has its turn. */
 }
 
 /* Private roads stay in, as trips start and end on them. */
-static void add_access(tsg_way_tags *tags, tsg_tag_text key, tsg_tag_text value)
+static void add_access(tsg_way_tags *tags, tsg_text key, tsg_text value)
 {
-    for (int rank = tags->access_rank + 1; rank <= (int)countof(access_keys); rank++)
-        if (tsg_tag_text_is(key, access_keys[rank - 1])) {
-            tags->access_rank = rank;
-            tags->barred = tsg_tag_text_is(value, "no") || tsg_tag_text_is(value, "agricultural") ||
-                           tsg_tag_text_is(value, "forestry");
-        }
+    const int rank = tsg_word_index(key, access_keys) + 1;
+    if (rank > tags->access_rank) {
+        tags->access_rank = rank;
+        tags->barred = is_any(value, "no agricultural forestry");
+    }
 }
 
-void tsg_way_tags_add(tsg_way_tags *tags, tsg_tag_text key, tsg_tag_text value)
+void tsg_way_tags_add(tsg_way_tags *tags, tsg_text key, tsg_text value)
 {
-    if (tsg_tag_text_is(key, "highway"))
+    if (is(key, "highway"))
         tags->highway = find_highway(value);
-    else if (tsg_tag_text_is(key, "oneway"))
+    else if (is(key, "oneway"))
         tags->direction = direction_of(value);
-    else if (tsg_tag_text_is(key, "junction"))
-        tags->roundabout = tsg_tag_text_is(value, "roundabout") || tsg_tag_text_is(value, "circular");
-    else if (tsg_tag_text_is(key, "area"))
-        tags->area = tsg_tag_text_is(value, "yes");
-    else if (tsg_tag_text_is(key, "waterway"))
-        tags->river = tsg_tag_text_is(value, "river");
+    else if (is(key, "junction"))
+        tags->roundabout = is_any(value, "roundabout circular");
+    else if (is(key, "area"))
+        tags->area = is(value, "yes");
+    else if (is(key, "waterway"))
+        tags->river = is(value, "river");
     else
         add_access(tags, key, value);
 }

@@ -1,12 +1,8 @@
 /* What the tags of an OpenStreetMap way mean for a car. */
 #pragma once
 
+#include "io/text.h"
 #include "map/map.h"
-
-typedef struct tsg_tag_text {
-    const char *bytes;
-    size_t size;
-} tsg_tag_text;
 
 typedef enum tsg_way_kind { TSG_WAY_OTHER, TSG_WAY_ROAD, TSG_WAY_RIVER } tsg_way_kind;
 typedef enum tsg_direction { TSG_DIRECTION_UNSAID, TSG_FORWARD, TSG_BACKWARD, TSG_BOTH_WAYS } tsg_direction;
@@ -26,8 +22,5 @@ typedef struct tsg_way_meaning {
     tsg_direction direction;
 } tsg_way_meaning;
 
-tsg_tag_text tsg_tag_text_of(const char *text);
-bool tsg_tag_text_is(tsg_tag_text text, const char *word);
-
-void tsg_way_tags_add(tsg_way_tags *tags, tsg_tag_text key, tsg_tag_text value);
+void tsg_way_tags_add(tsg_way_tags *tags, tsg_text key, tsg_text value);
 tsg_way_meaning tsg_way_meaning_of(const tsg_way_tags *tags);

@@ -1,8 +1,8 @@
 #include "map/world_file.h"
 
+#include "geo/box.h"
 #include "io/input.h"
 #include "io/number.h"
-#include "map/area.h"
 
 #include <limits.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "map/area.h"
+#include "geo/box.h"
 
 #include "geo/frame.h"
 
@@ -28,6 +28,15 @@ tsg_box tsg_extent_box(const tsg_extent *extent)
         box.east = extent->turned_east - 360;
     }
     return box;
+}
+
+nn_status tsg_box_check_degrees(nn_context *context, tsg_box box)
+{
+    if (fabs(box.west) <= 180 && fabs(box.east) <= 180 && box.south >= -90 && box.south < box.north &&
+        box.north <= 90 && tsg_frame_of(box).width_m > 0)
+        return NN_OK;
+    return nn_fail(context, NN_ERROR_ARGUMENT,
+                   "a box is west, south, east, north in degrees, with its south below its north");
 }
 
 tsg_box tsg_box_grown(tsg_box box, double margin_m)

@@ -13,5 +13,8 @@ typedef struct tsg_extent {
 void tsg_extent_add(tsg_extent *extent, double lon, double lat);
 tsg_box tsg_extent_box(const tsg_extent *extent);
 
+/* Fails unless the box is in degrees and has an area. */
+[[nodiscard]] nn_status tsg_box_check_degrees(nn_context *context, tsg_box box);
+
 tsg_box tsg_box_grown(tsg_box box, double margin_m);
 bool tsg_box_contains(const tsg_box *box, double lon, double lat);
