@@ -164,7 +164,7 @@ tsg_map_summary tsg_map_summarize(const tsg_map *map);
 
 typedef struct tsg_panel {
     const tsg_trips *trips;
-    const char *title; /* May be null. Characters outside ASCII are drawn as question marks. */
+    const char *title; /* UTF-8. May be null. */
 } tsg_panel;
 
 /* Zero is the default of each field. */

@@ -2,18 +2,15 @@
 
 #include <math.h>
 
-/* One degree of a great circle on a sphere of the Earth's mean radius. */
-static constexpr double metres_per_degree = 111'194.93;
-
 tsg_frame tsg_frame_of(tsg_box box)
 {
     const double span_lon = box.east >= box.west ? box.east - box.west : box.east - box.west + 360;
-    const double m_per_lon = metres_per_degree * cos((box.south + box.north) / 2 * M_PI / 180);
+    const double m_per_lon = tsg_metres_per_degree * cos((box.south + box.north) / 2 * M_PI / 180);
     return (tsg_frame){.box = box,
                        .m_per_lon = m_per_lon,
-                       .m_per_lat = metres_per_degree,
+                       .m_per_lat = tsg_metres_per_degree,
                        .width_m = span_lon * m_per_lon,
-                       .height_m = (box.north - box.south) * metres_per_degree};
+                       .height_m = (box.north - box.south) * tsg_metres_per_degree};
 }
 
 tsg_point tsg_frame_project(const tsg_frame *frame, double lon, double lat)

@@ -3,6 +3,9 @@
 
 #include "tsg.h"
 
+/* One degree of a great circle on a sphere of the Earth's mean radius. */
+constexpr double tsg_metres_per_degree = 111'194.93;
+
 typedef struct tsg_point {
     float x_m, y_m;
 } tsg_point;

@@ -27,3 +27,13 @@ typedef struct tsg_trip_block {
 size_t tsg_trips_count(const tsg_trips *trips);
 size_t tsg_trips_block_count(const tsg_trips *trips);
 tsg_trip_block tsg_trips_block(const tsg_trips *trips, size_t index);
+
+nn_context *tsg_trips_context(const tsg_trips *trips);
+/* 0 where the data has no vehicle ids. */
+[[nodiscard]] nn_status tsg_trips_count_vehicles(const tsg_trips *trips, size_t *count);
+
+/* The trips for which `keep` is true, in the same order. It is called once for each trip, in order. A selection
+ * shares the fixes and the vehicle numbers of the store that was read or built, which must outlive it; selections
+ * in between need not. */
+[[nodiscard]] nn_status tsg_trips_select(const tsg_trips *trips, bool (*keep)(void *data, const tsg_stored_trip *trip),
+                                         void *data, tsg_trips **selection);

@@ -1,0 +1,180 @@
+#include "describe.h"
+
+#include "console.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <time.h>
+
+static void print_box(FILE *stream, const char *label, tsg_box box)
+{
+    fprintf(stream, "  %-9s %.10g,%.10g,%.10g,%.10g (west, south, east, north)\n", label, box.west, box.south, box.east,
+            box.north);
+}
+
+static short_text time_text(double unix_s)
+{
+    short_text result = {};
+    struct tm parts;
+    if (gmtime_r(&(time_t){(time_t)floor(unix_s)}, &parts))
+        (void)strftime(result.text, sizeof result.text, "%F %T", &parts);
+    return result;
+}
+
+static void print_period(FILE *stream, double first_s, double last_s)
+{
+    fprintf(stream, "  period    %s to %s UTC\n", time_text(first_s).text, time_text(last_s).text);
+}
+
+static void print_credit(FILE *stream, const char *credit)
+{
+    if (*credit == '\0')
+        return;
+    fputs("  credit    ", stream);
+    print_plain(stream, credit);
+    fputc('\n', stream);
+}
+
+void print_trips(FILE *stream, const tsg_trips_summary *trips)
+{
+    fprintf(stream, "Trips: %zu, with %zu fixes about %g s apart\n", trips->trips, trips->fixes, trips->median_step_s);
+    if (trips->vehicles > 0)
+        fprintf(stream, "  vehicles  %zu\n", trips->vehicles);
+    else
+        fputs("  vehicles  no ids\n", stream);
+    print_period(stream, trips->first_time_s, trips->last_time_s);
+    print_box(stream, "area", trips->box);
+    if (trips->strays > 0)
+        fprintf(stream, "  strays    %zu (trips that leave this area)\n", trips->strays);
+    for (tsg_drop reason = 0; reason < TSG_DROP_COUNT; reason++) {
+        if (trips->dropped[reason] == 0)
+            continue;
+        fputs("  left out  ", stream);
+        for (const char *name = tsg_drop_name(reason); *name; name++)
+            fputc(*name == '_' ? ' ' : *name, stream);
+        fprintf(stream, ": %zu\n", trips->dropped[reason]);
+    }
+}
+
+void print_map(FILE *stream, const tsg_map_summary *map)
+{
+    if (map->width > 0)
+        fprintf(stream, "Map: %s, %d x %d pixels\n", map->format, map->width, map->height);
+    else
+        fprintf(stream, "Map: %s, %zu roads (%zu one-way) with %zu nodes, %.1f km\n", map->format, map->roads,
+                map->one_way_roads, map->nodes, map->length_m / 1000);
+    print_box(stream, "extent", map->extent);
+    if (map->other_ways > 0)
+        fprintf(stream, "  left out  ways that are not drivable: %zu\n", map->other_ways);
+    if (map->missing_nodes > 0)
+        fprintf(stream, "  left out  missing nodes: %zu\n", map->missing_nodes);
+    print_credit(stream, map->credit);
+}
+
+void print_model(FILE *stream, const tsg_model *model)
+{
+    const tsg_model_info *info = tsg_model_describe(model);
+    size_t size = 0;
+    tsg_model_bytes(model, &size);
+    fprintf(stream, "Model: preset %s, format %d, %.1f MB%s\n", info->preset, info->format_version, (double)size / 1e6,
+            info->has_critics ? ", with its critics" : "");
+    fprintf(stream, "  training  %" PRId64 " trips, seed %" PRIu64 ", effort %g\n", info->trip_count, info->seed,
+            info->effort);
+    if (info->min_support > 1)
+        fprintf(stream, "  privacy   only ends that %d %s share\n", info->min_support,
+                info->independent_trips ? "trips (taken as independent)" : "vehicles");
+    else
+        fputs("  privacy   none: rare ends were kept\n", stream);
+    print_period(stream, info->period_start_s, info->period_end_s);
+    print_box(stream, "area", info->box);
+    fprintf(stream, "  step      %g s\n", info->step_s);
+    print_credit(stream, info->map_credit);
+    fputs("Settings (tsg train --set NAME=VALUE):\n", stream);
+    for (int i = 0; i < info->setting_count; i++)
+        fprintf(stream, "  %-26s %-8g %s\n", info->settings[i].name, info->settings[i].value,
+                info->settings[i].meaning);
+}
+
+static json_t *count_json(size_t count)
+{
+    return json_integer((json_int_t)count);
+}
+
+/* Whole numbers get no decimal point. */
+static json_t *number_json(double value)
+{
+    return value == floor(value) && fabs(value) < 1e15 ? json_integer((json_int_t)value) : json_real(value);
+}
+
+static json_t *box_json(tsg_box box)
+{
+    return json_pack("[ffff]", box.west, box.south, box.east, box.north);
+}
+
+/* Takes over `value`. If memory runs out, `*object` becomes null. */
+static void put(json_t **object, const char *key, json_t *value)
+{
+    if (json_object_set_new(*object, key, value) != 0) {
+        json_decref(*object);
+        *object = nullptr;
+    }
+}
+
+json_t *trips_json(const tsg_trips_summary *trips)
+{
+    json_t *dropped = json_object();
+    for (tsg_drop reason = 0; reason < TSG_DROP_COUNT; reason++)
+        put(&dropped, tsg_drop_name(reason), count_json(trips->dropped[reason]));
+    json_t *object = json_pack("{ss}", "kind", "trips");
+    put(&object, "trips", count_json(trips->trips));
+    put(&object, "fixes", count_json(trips->fixes));
+    put(&object, "vehicles", count_json(trips->vehicles));
+    put(&object, "box", box_json(trips->extent));
+    put(&object, "default_box", box_json(trips->box));
+    put(&object, "strays", count_json(trips->strays));
+    put(&object, "first_time", number_json(trips->first_time_s));
+    put(&object, "last_time", number_json(trips->last_time_s));
+    put(&object, "median_step", number_json(trips->median_step_s));
+    put(&object, "dropped", dropped);
+    return object;
+}
+
+json_t *map_json(const tsg_map_summary *map)
+{
+    json_t *object = json_pack("{ss ss ss}", "kind", "map", "format", map->format, "credit", map->credit);
+    put(&object, "box", box_json(map->extent));
+    if (map->width > 0) {
+        put(&object, "width", json_integer(map->width));
+        put(&object, "height", json_integer(map->height));
+        return object;
+    }
+    put(&object, "roads", count_json(map->roads));
+    put(&object, "one_way_roads", count_json(map->one_way_roads));
+    put(&object, "nodes", count_json(map->nodes));
+    put(&object, "length_m", number_json(round(map->length_m)));
+    put(&object, "other_ways", count_json(map->other_ways));
+    put(&object, "missing_nodes", count_json(map->missing_nodes));
+    return object;
+}
+
+json_t *model_json(const tsg_model *model)
+{
+    const tsg_model_info *info = tsg_model_describe(model);
+    json_t *settings = json_object();
+    for (int i = 0; i < info->setting_count; i++)
+        put(&settings, info->settings[i].name, number_json(info->settings[i].value));
+    json_t *object = json_pack("{ss si ss ss}", "kind", "model", "format_version", info->format_version, "preset",
+                               info->preset, "credit", info->map_credit);
+    put(&object, "box", box_json(info->box));
+    put(&object, "trips", json_integer(info->trip_count));
+    put(&object, "seed", json_sprintf("%" PRIu64, info->seed)); /* As text: JSON readers round large numbers. */
+    put(&object, "effort", number_json(info->effort));
+    put(&object, "min_support", json_integer(info->min_support));
+    put(&object, "independent_trips", json_boolean(info->independent_trips));
+    put(&object, "has_critics", json_boolean(info->has_critics));
+    put(&object, "first_time", number_json(info->period_start_s));
+    put(&object, "last_time", number_json(info->period_end_s));
+    put(&object, "step", number_json(info->step_s));
+    put(&object, "settings", settings);
+    return object;
+}

@@ -1,0 +1,168 @@
+#include "commands.h"
+#include "console.h"
+#include "describe.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct train_job {
+    command_line line;
+    const char *model_path, *map_path, *holdout_path, *log_path, *device;
+    optional_box box;
+    tsg_read_options reading;
+    tsg_train_options training;
+
+    tsg_trips *trips, *rest, *held_out;
+    tsg_map *map;
+    tsg_model *model;
+    tsg_output *log;
+    tsg_writer *holdout;
+} train_job;
+
+/* Everything that can be found wrong before the long work. */
+static nn_status check_job(nn_context *context, const train_job *job)
+{
+    NN_TRY(tsg_train_check(context, &job->training));
+    NN_TRY(check_device(context, job->device));
+    const char *const paths[] = {job->map_path, job->model_path, job->holdout_path, job->log_path};
+    int to_standard_output = 0;
+    for (size_t i = 1; i < sizeof paths / sizeof *paths; i++) {
+        if (!paths[i])
+            continue;
+        NN_TRY(tsg_output_check(context, paths[i], job->line.files, job->line.file_count));
+        NN_TRY(tsg_output_check(context, paths[i], paths, i));
+        to_standard_output += strcmp(paths[i], "-") == 0;
+    }
+    if (to_standard_output > 1)
+        return nn_fail(context, NN_ERROR_ARGUMENT, "only one output can go to standard output");
+    tsg_file_kind kind = TSG_FILE_MAP;
+    return tsg_file_kind_of(context, job->map_path, &kind);
+}
+
+static nn_status read_inputs(console *screen, train_job *job)
+{
+    nn_context *context = screen->context;
+    NN_TRY(tsg_trips_read(context, job->line.files, job->line.file_count, &job->reading, &job->trips));
+    tsg_trips_summary trips;
+    NN_TRY(tsg_trips_summarize(job->trips, &trips));
+    clear_progress(screen);
+    if (!screen->quiet)
+        print_trips(stderr, &trips);
+
+    if (!job->box.given)
+        job->box.box = trips.box;
+    job->training.box = &job->box.box;
+    NN_TRY(tsg_map_read(context, job->map_path, job->training.box, &job->map));
+    const tsg_map_summary map = tsg_map_summarize(job->map);
+    clear_progress(screen);
+    if (!screen->quiet)
+        print_map(stderr, &map);
+    return NN_OK;
+}
+
+/* The model comes last to be written and first to appear: the other two files mean nothing without it. */
+static nn_status write_outputs(train_job *job)
+{
+    if (job->holdout)
+        NN_TRY(tsg_writer_add_all(job->holdout, job->held_out));
+    NN_TRY(tsg_model_save(job->model, job->model_path));
+    if (job->holdout)
+        NN_TRY(tsg_writer_finish(job->holdout));
+    return job->log ? tsg_output_commit(job->log) : NN_OK;
+}
+
+static nn_status train(console *screen, train_job *job)
+{
+    nn_context *context = screen->context;
+    NN_TRY(check_job(context, job));
+    if (job->holdout_path)
+        NN_TRY(tsg_writer_create(context, job->holdout_path, TSG_ACCESS_OWNER_ONLY, &job->holdout));
+    if (job->log_path) {
+        NN_TRY(tsg_output_open(context, job->log_path, TSG_ACCESS_USUAL, &job->log));
+        screen->log = tsg_output_stream(job->log);
+        fputs("stage,step,seconds,measure,value\n", screen->log);
+    }
+    NN_TRY(read_inputs(screen, job));
+    if (job->holdout)
+        NN_TRY(tsg_trips_hold_out(job->trips, job->training.seed, &job->rest, &job->held_out));
+    NN_TRY(tsg_train(context, job->rest ? job->rest : job->trips, job->map, &job->training, &job->model));
+    screen->log = nullptr;
+    NN_TRY(write_outputs(job));
+    announce(screen, "Wrote the model to %s in %s.", job->model_path, time_so_far(screen).text);
+    return NN_OK;
+}
+
+static nn_status work(console *screen, void *data)
+{
+    train_job *job = data;
+    const nn_status status = train(screen, job);
+    screen->log = nullptr;
+    tsg_writer_destroy(job->holdout);
+    tsg_output_destroy(job->log);
+    tsg_model_destroy(job->model);
+    tsg_map_destroy(job->map);
+    tsg_trips_destroy(job->held_out);
+    tsg_trips_destroy(job->rest);
+    tsg_trips_destroy(job->trips);
+    return status;
+}
+
+static int parse_and_run(int argc, char **argv, text_list settings)
+{
+    train_job job = {};
+    tsg_train_options *training = &job.training;
+    const option_spec options[] = {
+        {"output", 'o', "MODEL", parse_text, (void *)&job.model_path, "the model file to write"},
+        {"map", 0, "FILE", parse_text, (void *)&job.map_path,
+         "OSM XML or PBF, GeoJSON lines, or a PNG or JPEG\nwith a world file"},
+        {"preset", 0, "NAME", parse_text, (void *)&training->preset,
+         "paper, or paper-full for the paper's own\nnetwork sizes (paper)"},
+        {"box", 0, "W,S,E,N", parse_box, &job.box, "the area, in degrees (the trips', ignoring strays)"},
+        {"effort", 0, "X", parse_positive, &training->effort, "scales the training steps; 0.05 is a quick try (1)"},
+        {"seed", 0, "N", parse_seed, &training->seed, "another seed gives another model (0)"},
+        {"set", 0, "NAME=VALUE", parse_text_list, &settings,
+         "changes a setting of the preset, and may be\nrepeated; 'tsg inspect MODEL' lists them"},
+        {"holdout", 0, "FILE", parse_text, (void *)&job.holdout_path,
+         "sets a tenth of the real trips aside in this CSV\nfile, which only you can read"},
+        {"min-support", 0, "K", parse_small, &training->min_support,
+         "leaves out trips that start or end where fewer\nvehicles do; 1 turns this protection off (5)"},
+        {"independent-trips", 0, nullptr, nullptr, &training->independent_trips, "counts each trip as a vehicle"},
+        {"log", 0, "FILE", parse_text, (void *)&job.log_path, "writes the losses as CSV"},
+        {"keep-critics", 0, nullptr, nullptr, &training->keep_critics, "also stores the critics in the model"},
+        {"device", 0, "DEVICE", parse_device, (void *)&job.device, "auto or cpu (auto)"},
+        {}};
+    const command_spec command = {
+        .name = "train",
+        .usage = "TRIPS... --map FILE -o MODEL [OPTION...]",
+        .description = "Learns a model from trips and a map. TRIPS are CSV files with one fix or one\n"
+                       "trip a row, plain or gzip; folders of them; or - for standard input.",
+        .examples = "  tsg train trips.csv --map city.osm.pbf -o city.tsg\n"
+                    "  tsg train logs/ --vehicle-per-file --map city.png --effort 0.05 -o try.tsg",
+        .options = options,
+        .reading = &job.reading};
+    int exit_code = exit_done;
+    if (!parse_command_line(&command, argc, argv, &job.line, &exit_code))
+        return exit_code;
+    if (job.line.file_count == 0)
+        return usage_error(command.name, "name the trips to learn from");
+    if (!job.map_path)
+        return usage_error(command.name, "name a map of the trips' area with --map");
+    if (!job.model_path)
+        return usage_error(command.name, "name the model file to write with -o");
+    training->box = box_if_given(&job.box);
+    training->settings = settings.items;
+    training->setting_count = settings.count;
+    return run_command(&job.line, work, &job);
+}
+
+int train_command(int argc, char **argv)
+{
+    const text_list settings = {.items = (const char **)calloc((size_t)argc, sizeof(const char *))};
+    if (!settings.items) {
+        perror("tsg");
+        return exit_failed;
+    }
+    const int exit_code = parse_and_run(argc, argv, settings);
+    free((void *)settings.items);
+    return exit_code;
+}

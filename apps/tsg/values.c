@@ -1,0 +1,91 @@
+/* The values of options. The program never calls setlocale(), so the decimal mark is always a point. */
+#include "options.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+const char *parse_text(const char *text, void *target)
+{
+    *(const char **)target = text;
+    return *text ? nullptr : "some text";
+}
+
+const char *parse_text_list(const char *text, void *target)
+{
+    text_list *list = target;
+    return parse_text(text, (void *)&list->items[list->count++]);
+}
+
+static bool read_whole(const char *text, uint64_t least, uint64_t most, uint64_t *value)
+{
+    char *end = nullptr;
+    errno = 0;
+    *value = strtoull(text, &end, 10);
+    return *text >= '0' && *text <= '9' && *end == '\0' && errno == 0 && *value >= least && *value <= most;
+}
+
+const char *parse_seed(const char *text, void *target)
+{
+    return read_whole(text, 0, UINT64_MAX, target) ? nullptr : "a whole number from 0 to 2^64 - 1";
+}
+
+const char *parse_count(const char *text, void *target)
+{
+    return read_whole(text, 1, INT64_MAX, target) ? nullptr : "a whole number above 0";
+}
+
+const char *parse_small(const char *text, void *target)
+{
+    uint64_t value = 0;
+    if (!read_whole(text, 1, 1024, &value))
+        return "a whole number from 1 to 1024";
+    *(int *)target = (int)value;
+    return nullptr;
+}
+
+const char *parse_positive(const char *text, void *target)
+{
+    char *end = nullptr;
+    const double value = strtod(text, &end);
+    *(double *)target = value;
+    return *end == '\0' && isfinite(value) && value > 0 ? nullptr : "a number above 0";
+}
+
+const char *parse_box(const char *text, void *target)
+{
+    double edges[4];
+    for (int i = 0; i < 4; i++) {
+        char *end = nullptr;
+        edges[i] = strtod(text, &end);
+        if (end == text || *end != (i < 3 ? ',' : '\0') || !(fabs(edges[i]) <= (i % 2 ? 90 : 180)))
+            return "WEST,SOUTH,EAST,NORTH in degrees";
+        text = end + 1;
+    }
+    const tsg_box box = {edges[0], edges[1], edges[2], edges[3]};
+    const bool crosses_180th_meridian = box.west - box.east > 180;
+    if (box.south >= box.north || (box.west >= box.east && !crosses_180th_meridian))
+        return "WEST,SOUTH,EAST,NORTH, with west below east and south below north";
+    *(optional_box *)target = (optional_box){box, true};
+    return nullptr;
+}
+
+const char *parse_date_order(const char *text, void *target)
+{
+    static const char *const names[] = {
+        [TSG_DATE_AUTO] = "auto", [TSG_DATE_DMY] = "dmy", [TSG_DATE_MDY] = "mdy", [TSG_DATE_YMD] = "ymd"};
+    for (tsg_date_order order = TSG_DATE_AUTO; order <= TSG_DATE_YMD; order++) {
+        *(tsg_date_order *)target = order;
+        if (strcasecmp(text, names[order]) == 0)
+            return nullptr;
+    }
+    return "dmy, mdy or ymd";
+}
+
+const char *parse_device(const char *text, void *target)
+{
+    *(const char **)target = text;
+    return strcmp(text, "auto") == 0 || strcmp(text, "cpu") == 0 || strcmp(text, "cuda") == 0 ? nullptr : "auto or cpu";
+}

@@ -1,0 +1,33 @@
+/* Collects fixes in series, in any order, and turns them into a store. */
+#pragma once
+
+#include "io/timestamp.h"
+#include "trips/names.h"
+#include "trips/series.h"
+
+struct tsg_builder {
+    nn_context *context;
+    tsg_read_options options; /* With the defaults filled in. */
+    tsg_names vehicles;       /* An empty name is an unknown vehicle. */
+    tsg_names ids;            /* Numbers the series. */
+    tsg_series *series;
+    size_t series_capacity;
+    size_t fix_count;
+    bool month_first; /* Settles the dates that were ambiguous when they were added. */
+    size_t dropped[TSG_DROP_COUNT];
+};
+
+/* What tells one series from another. The texts may be empty, but not null. */
+typedef struct tsg_series_id {
+    tsg_text vehicle, trip;
+    uint32_t scope; /* Keeps equal ids apart, such as those of two files. */
+} tsg_series_id;
+
+/* Finds or starts the series, which is a marked trip unless the caller changes that. It moves at the next call. */
+[[nodiscard]] nn_status tsg_builder_series(tsg_builder *builder, tsg_series_id id, tsg_series **series);
+
+/* A place that cannot be a fix (NaN included) is counted and left out. */
+[[nodiscard]] nn_status tsg_builder_append(tsg_builder *builder, tsg_series *series, tsg_timestamp time, double lon,
+                                           double lat, bool unoccupied);
+
+bool tsg_is_place(double lon, double lat);

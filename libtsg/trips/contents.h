@@ -1,0 +1,13 @@
+/* What a store holds. Only this folder looks inside; the stages use store.h. */
+#pragma once
+
+#include "trips/store.h"
+
+struct tsg_trips {
+    nn_context *context;
+    tsg_stored_trip *trips;
+    size_t count;
+    tsg_stored_fix *fixes; /* Null in a selection. */
+    size_t vehicle_limit;  /* Above every vehicle number; 0 without vehicle ids. */
+    size_t dropped[TSG_DROP_COUNT];
+};

@@ -1,0 +1,127 @@
+/* From paths to a store: folders, formats, and the checks on the whole. */
+#include "io/format.h"
+#include "trips/csv.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <sys/stat.h>
+
+static nn_status refuse_format(nn_context *context, const char *name, tsg_format format)
+{
+    if (format.kind == TSG_FILE_TRIPS || strstr(format.name, "JSON"))
+        return nn_fail(context, NN_ERROR_DATA,
+                       "%s: this is %s, which tsg does not read trips from. %s as UTF-8 CSV, plain or gzip, with the "
+                       "columns vehicle_id,trip_id,time,lon,lat",
+                       name, format.name, strstr(format.name, "archive") ? "Unpack it, and give the trips" : "Save it");
+    return nn_fail(context, NN_ERROR_DATA, "%s: this is %s, and not a file of trips", name, format.name);
+}
+
+static nn_status read_file(tsg_csv_reader *reader, const char *path)
+{
+    nn_context *context = reader->builder->context;
+    tsg_input *input = nullptr;
+    NN_TRY(tsg_input_open(context, path, &input));
+    const tsg_format format = tsg_format_of(input);
+    const nn_status status =
+        format.name ? refuse_format(context, tsg_input_name(input), format) : tsg_csv_read(reader, input);
+    tsg_input_close(input);
+    return status;
+}
+
+static nn_status read_entries(tsg_csv_reader *reader, const char *path, DIR *folder)
+{
+    nn_context *context = reader->builder->context;
+    size_t tables = 0;
+    size_t others = 0;
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has this DIR.
+    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
+        if (entry->d_name[0] == '.')
+            continue;
+        if (!tsg_is_table_name(entry->d_name)) {
+            others++;
+            continue;
+        }
+        char file[PATH_MAX + NAME_MAX + 2];
+        (void)snprintf(file, sizeof file, "%s/%s", path, entry->d_name);
+        NN_TRY(read_file(reader, file));
+        tables++;
+    }
+    if (tables == 0)
+        return nn_fail(context, NN_ERROR_DATA, "%s: the folder has no .csv, .tsv or .txt file, plain or gzip", path);
+    return nn_say(context, "%s: read %zu files, and passed over %zu other entries", path, tables, others);
+}
+
+static nn_status read_path(tsg_csv_reader *reader, const char *path)
+{
+    struct stat facts;
+    DIR *folder = strcmp(path, "-") != 0 && stat(path, &facts) == 0 && S_ISDIR(facts.st_mode) ? opendir(path) : nullptr;
+    if (!folder)
+        return read_file(reader, path);
+    const nn_status status = read_entries(reader, path, folder);
+    closedir(folder);
+    return status;
+}
+
+/* Cleaning is for the odd fault. Where it takes away a large share, the columns do not mean what they seem to. */
+static nn_status judge_trips(const tsg_builder *builder, const tsg_trips *trips)
+{
+    static constexpr size_t few_fixes = 20; /* Too few to tell a pattern. */
+    const size_t *dropped = trips->dropped;
+    const size_t impossible = dropped[TSG_DROP_JUMPS] + dropped[TSG_DROP_CONFLICTING_FIXES];
+    const size_t distinct = builder->fix_count - dropped[TSG_DROP_REPEATED_FIXES];
+    if (impossible > few_fixes && 3 * impossible > distinct)
+        return nn_fail(builder->context, NN_ERROR_DATA,
+                       "%zu of the %zu fixes share their time with another or are out of any vehicle's reach. Either "
+                       "several vehicles are mixed (name their column with --columns vehicle=NAME), or the times have "
+                       "lost their seconds or are in another unit",
+                       impossible, distinct);
+    if (builder->fix_count == 0)
+        return nn_fail(builder->context, NN_ERROR_DATA, "there are no trips: no row holds a fix");
+    if (trips->count == 0 ||
+        (dropped[TSG_DROP_SHORT_TRIPS] > few_fixes && 2 * dropped[TSG_DROP_SHORT_TRIPS] > distinct))
+        return nn_fail(
+            builder->context, NN_ERROR_DATA,
+            "there are %s trips: of %zu fixes, %zu stand alone, %zu are parked and %zu are unoccupied. A trip "
+            "needs two fixes with the same ids (see --columns), at most %.0f s apart (see --gap)",
+            trips->count == 0 ? "no" : "hardly any", distinct, dropped[TSG_DROP_SHORT_TRIPS],
+            dropped[TSG_DROP_PARKED_FIXES], dropped[TSG_DROP_UNOCCUPIED_FIXES], builder->options.gap_s);
+    return NN_OK;
+}
+
+static nn_status read_all(tsg_csv_reader *reader, const char *const *paths, size_t path_count, tsg_trips **trips)
+{
+    tsg_builder *builder = reader->builder;
+    if (path_count == 0)
+        return nn_fail(builder->context, NN_ERROR_ARGUMENT, "there is no file of trips to read");
+    NN_TRY(tsg_parse_column_choice(builder->context, builder->options.columns, &reader->choice));
+    for (size_t i = 0; i < path_count; i++)
+        NN_TRY(read_path(reader, paths[i]));
+    NN_TRY(tsg_csv_finish(reader));
+    nn_status status = tsg_builder_finish(builder, trips);
+    if (status == NN_OK)
+        status = judge_trips(builder, *trips);
+    if (status != NN_ERROR_DATA)
+        return status;
+    return nn_fail(builder->context, status, "%s%s: %s", strcmp(paths[0], "-") == 0 ? "standard input" : paths[0],
+                   path_count > 1 ? " and the other files" : "", nn_error(builder->context));
+}
+
+nn_status tsg_trips_read(nn_context *context, const char *const *paths, size_t path_count,
+                         const tsg_read_options *options, tsg_trips **trips)
+{
+    *trips = nullptr;
+    tsg_csv_reader *reader = nn_alloc(context, 1, sizeof *reader);
+    if (!reader)
+        return NN_ERROR_MEMORY;
+    nn_status status = tsg_builder_create(context, options, &reader->builder);
+    if (status == NN_OK)
+        status = read_all(reader, paths, path_count, trips);
+    if (status != NN_OK) {
+        tsg_trips_destroy(*trips);
+        *trips = nullptr;
+    }
+    tsg_builder_destroy(reader->builder);
+    nn_free(context, reader->polyline.points);
+    nn_free(context, reader);
+    return status;
+}

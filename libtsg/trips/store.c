@@ -1,0 +1,89 @@
+#include "trips/contents.h"
+
+#include <string.h>
+
+static constexpr size_t trips_per_block = 4096;
+
+size_t tsg_trips_count(const tsg_trips *trips)
+{
+    return trips->count;
+}
+
+size_t tsg_trips_block_count(const tsg_trips *trips)
+{
+    return (trips->count + trips_per_block - 1) / trips_per_block;
+}
+
+tsg_trip_block tsg_trips_block(const tsg_trips *trips, size_t index)
+{
+    const size_t first = index * trips_per_block;
+    const size_t left = trips->count - first;
+    return (tsg_trip_block){first, left < trips_per_block ? left : trips_per_block, trips->trips + first};
+}
+
+nn_context *tsg_trips_context(const tsg_trips *trips)
+{
+    return trips->context;
+}
+
+nn_status tsg_trips_select(const tsg_trips *trips, bool (*keep)(void *data, const tsg_stored_trip *trip), void *data,
+                           tsg_trips **selection)
+{
+    *selection = nullptr;
+    tsg_trips *made = nn_alloc(trips->context, 1, sizeof *made);
+    if (!made)
+        return NN_ERROR_MEMORY;
+    *made = (tsg_trips){.context = trips->context, .vehicle_limit = trips->vehicle_limit};
+    memcpy(made->dropped, trips->dropped, sizeof made->dropped);
+    made->trips = nn_resize(trips->context, nullptr, trips->count, sizeof *made->trips);
+    if (!made->trips) {
+        tsg_trips_destroy(made);
+        return NN_ERROR_MEMORY;
+    }
+    for (size_t i = 0; i < trips->count; i++)
+        if (keep(data, &trips->trips[i]))
+            made->trips[made->count++] = trips->trips[i];
+    *selection = made;
+    return NN_OK;
+}
+
+nn_status tsg_trips_count_vehicles(const tsg_trips *trips, size_t *count)
+{
+    *count = 0;
+    if (trips->vehicle_limit == 0)
+        return NN_OK;
+    bool *seen = nn_alloc(trips->context, trips->vehicle_limit, sizeof *seen);
+    if (!seen)
+        return NN_ERROR_MEMORY;
+    for (size_t i = 0; i < trips->count; i++) {
+        *count += !seen[trips->trips[i].vehicle];
+        seen[trips->trips[i].vehicle] = true;
+    }
+    nn_free(trips->context, seen);
+    return NN_OK;
+}
+
+void tsg_trips_destroy(tsg_trips *trips)
+{
+    if (!trips)
+        return;
+    nn_free(trips->context, trips->trips);
+    nn_free(trips->context, trips->fixes);
+    nn_free(trips->context, trips);
+}
+
+const char *tsg_drop_name(tsg_drop reason)
+{
+    switch (reason) {
+    case TSG_DROP_UNREADABLE_ROWS: return "unreadable_rows";
+    case TSG_DROP_BAD_FIXES: return "bad_fixes";
+    case TSG_DROP_REPEATED_FIXES: return "repeated_fixes";
+    case TSG_DROP_CONFLICTING_FIXES: return "conflicting_fixes";
+    case TSG_DROP_JUMPS: return "jumping_fixes";
+    case TSG_DROP_UNOCCUPIED_FIXES: return "unoccupied_fixes";
+    case TSG_DROP_PARKED_FIXES: return "parked_fixes";
+    case TSG_DROP_SHORT_TRIPS: return "short_trips";
+    case TSG_DROP_GAPPY_TRIPS: return "trips_missing_data";
+    default: return nullptr;
+    }
+}

@@ -1,0 +1,34 @@
+/* Tests that work on files: a folder of their own, files in it, and commands run there. */
+#pragma once
+
+#include "tsg.h"
+
+#include <cmocka.h>
+
+/* A test, or a group, with these two runs in a new empty folder. Its state is an nn_context with one thread. */
+int enter_scratch(void **state);
+int leave_scratch(void **state);
+#define SCRATCH_TEST(test) cmocka_unit_test_setup_teardown(test, enter_scratch, leave_scratch)
+
+void write_bytes(const char *path, const void *bytes, size_t size);
+void write_text(const char *path, const char *text);
+/* Unpacks gzip. Free the text with free(). */
+char *read_text(const char *path);
+/* Hidden files included. */
+int count_files(const char *folder);
+
+/* The texts are cut at their size. */
+typedef struct outcome {
+    int code; /* 128 and more for a signal. */
+    char out[8192], err[8192];
+} outcome;
+
+/* Runs a shell command, with $TSG_BUILD first in its PATH and nothing on standard input. */
+[[gnu::format(printf, 1, 2)]] outcome run(const char *format, ...);
+
+#define assert_contains(text, part) check_contains(text, part, __FILE__, __LINE__)
+void check_contains(const char *text, const char *part, const char *file, int line);
+
+/* Calls `attempt` with contexts whose first, second, third... allocation fails, until it succeeds. Each failure must
+ * be NN_ERROR_MEMORY, and leave nothing allocated. */
+void check_allocation_failures(nn_status (*attempt)(nn_context *context));
