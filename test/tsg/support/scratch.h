@@ -3,6 +3,9 @@
 
 #include "tsg.h"
 
+#include <setjmp.h>
+#include <stdarg.h>
+
 #include <cmocka.h>
 
 /* A test, or a group, with these two runs in a new empty folder. Its state is an nn_context with one thread. */
