@@ -1,0 +1,9 @@
+/* The discriminator (section 3.2.3): a convolutional network on the road feature and a picture of the path. */
+#pragma once
+
+#include "stage2/settings.h"
+
+#define TSG_STAGE2_DISCRIMINATOR "stage2.discriminator"
+
+/* The logit of D(C, x): (B, 1). roads: (B, P, P, 1), paths: (B, T, 2) spots. */
+nn_value tsg_stage2_discriminate(nn_graph *g, const tsg_stage2_settings *settings, nn_value roads, nn_value paths);
