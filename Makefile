@@ -8,13 +8,11 @@ endif
 CFLAGS ?= -O2 -g
 MAKEFLAGS += -j$(shell nproc)
 
-PACKAGES = pkgconf zlib1g-dev libexpat1-dev libjansson-dev libcsv-dev libprotobuf-c-dev protobuf-c-compiler \
-	libstb-dev libopenblas-serial-dev libcmocka-dev fonts-dejavu-core
+PACKAGES = pkgconf zlib1g-dev libexpat1-dev libjansson-dev libprotobuf-c-dev protobuf-c-compiler \
+	libstb-dev libopenblas-pthread-dev libcmocka-dev fonts-dejavu-core
 
 MULTIARCH := $(shell uname -m)-linux-gnu
-# The serial flavour starts no threads of its own, so it runs under our pool.
-BLAS_LIBRARY = /usr/lib/$(MULTIARCH)/openblas-serial
-BLAS_INCLUDE = /usr/include/$(MULTIARCH)/openblas-serial
+BLAS_INCLUDE = /usr/include/$(MULTIARCH)/openblas-pthread
 
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 -Wundef \
 	-Wwrite-strings -Wfloat-conversion $(if $(WERROR),-Werror)
@@ -32,8 +30,8 @@ INCLUDES_data = -Ilibtsg -Ilibnn
 INCLUDES_test = -Itest -Ikernels $(INCLUDES_libtsg)
 includes = $(INCLUDES_$(firstword $(subst /, ,$1)))
 
-NN_LIBS = -L$(BLAS_LIBRARY) -Wl,-rpath,$(BLAS_LIBRARY) -lopenblas -ljansson -lm
-TSG_LIBS = -lz -lexpat -lcsv -lprotobuf-c -lstb $(NN_LIBS)
+NN_LIBS = -ljansson -lm
+TSG_LIBS = -lz -lexpat -lprotobuf-c -lstb $(NN_LIBS)
 
 sources = $(sort $(wildcard $(addsuffix /*.c,$1)))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$1))
@@ -68,7 +66,7 @@ $(SCHEMA).c $(SCHEMA).h &: libtsg/map/osm.proto | $(READY)
 	protoc-c --proto_path=$(<D) --c_out=$(@D) $<
 $(SCHEMA).o: $(SCHEMA).c
 	$(CC) $(LANGUAGE) $(SANITIZERS) $(CFLAGS) -c $< -o $@
-$(BUILD)/obj/libtsg/map/osm_pbf.o: $(SCHEMA).h
+$(BUILD)/obj/libtsg/map/osm_pbf.o $(BUILD)/obj/test/tsg/map_read.o: $(SCHEMA).h
 
 $(BUILD)/libnn.a: $(call objects,libnn libnn/*) $(KERNEL_OBJECTS)
 $(BUILD)/libtsg.a: $(call objects,libtsg/*) $(SCHEMA).o
@@ -97,6 +95,18 @@ $(BUILD)/test/tsg/%: $(BUILD)/obj/test/tsg/%.o $(call objects,test/tsg/support) 
 
 test: all $(BUILD)/tsg-town $(TESTS)
 	@TSG_BUILD=$(abspath $(BUILD)) test/run $(TESTS)
+
+# The demo's settings suit a small town, and a training of under a minute.
+DEMO = $(BUILD)/demo
+DEMO_TRAINING = --preset paper --effort 0.05 --set grid=16
+
+demo: $(BUILD)/tsg $(BUILD)/tsg-town
+	@mkdir -p $(DEMO)
+	$(BUILD)/tsg-town $(DEMO)/town.osm $(DEMO)/real.csv
+	$(BUILD)/tsg train $(DEMO)/real.csv --map $(DEMO)/town.osm $(DEMO_TRAINING) -o $(DEMO)/town.tsg
+	$(BUILD)/tsg sample $(DEMO)/town.tsg -n 6000 -o $(DEMO)/synthetic.csv
+	$(BUILD)/tsg inspect $(DEMO)/real.csv $(DEMO)/synthetic.csv --map $(DEMO)/town.osm --quiet -o $(DEMO)/trips.png
+	@echo "The new trips are in $(DEMO)/synthetic.csv. $(DEMO)/trips.png shows them beside the real ones."
 
 # `make lint` and `make format` take all C files, or those in FILES.
 FILES = $(shell find apps data kernels libnn libtsg test -name '*.[ch]')

@@ -3,6 +3,8 @@
 
 #include "tsg.h"
 
+constexpr tsg_box tsg_whole_earth = {-180, -90, 180, 90};
+
 /* Gathers the narrowest box around some places. It starts zeroed. */
 typedef struct tsg_extent {
     bool started;

@@ -46,7 +46,7 @@ nn_status tsg_collector_create(tsg_map *map, const tsg_box *box, tsg_collector *
     **collector = (tsg_collector){.context = map->context,
                                   .map = map,
                                   .has_box = box,
-                                  .box = box ? tsg_box_grown(*box, box_margin_m) : (tsg_box){-180, -90, 180, 90},
+                                  .box = box ? tsg_box_grown(*box, box_margin_m) : tsg_whole_earth,
                                   .roads.network = &map->roads,
                                   .rivers.network = &map->rivers};
     return NN_OK;

@@ -56,6 +56,9 @@ static int clamped(double value, int limit)
 
 static pixel_window window_around(const tsg_picture *picture, tsg_box box)
 {
+    const double span_lon = box.east - box.west + (box.east < box.west ? 360 : 0);
+    if (span_lon >= 180) /* Its corners may lie on the far side of the Earth. */
+        return (pixel_window){0, 0, picture->width, picture->height};
     pixel_window window = {picture->width, picture->height, 0, 0};
     for (int corner = 0; corner < 4; corner++) {
         const tsg_pixel_place place = tsg_place_in_picture(&picture->placement, corner % 2 ? box.east : box.west,
@@ -103,9 +106,8 @@ static nn_status decode(tsg_map *map, const char *path, const uint8_t *bytes, si
     uint8_t *pixels = stbi_load_from_memory(bytes, (int)size, &picture->width, &picture->height, &channels, 4);
     if (!pixels)
         return nn_fail(context, NN_ERROR_DATA, "%s: cannot decode the picture: %s", path, stbi_failure_reason());
-    const nn_status status = keep_window(context, picture, pixels,
-                                         box ? window_around(picture, tsg_box_grown(*box, box_margin_m))
-                                             : (pixel_window){0, 0, picture->width, picture->height});
+    const tsg_box area = box ? tsg_box_grown(*box, box_margin_m) : tsg_whole_earth;
+    const nn_status status = keep_window(context, picture, pixels, window_around(picture, area));
     stbi_image_free(pixels);
     return status;
 }

@@ -77,7 +77,8 @@ static void resample_row(void *data, int64_t row, int)
 
 static int samples_between(tsg_pixel_place a, tsg_pixel_place b)
 {
-    return (int)fmax(1, fmin(ceil(hypot(b.column - a.column, b.row - a.row)), max_samples_per_side));
+    const double pixels = hypot(b.column - a.column, b.row - a.row) - 0.01; /* A whole number stays whole. */
+    return (int)fmax(1, fmin(ceil(pixels), max_samples_per_side));
 }
 
 void tsg_render_picture(const tsg_map *map, const tsg_frame *frame, tsg_raster *raster)
