@@ -117,10 +117,12 @@ typedef struct tsg_trips_summary {
 
 NN_CHECKED nn_status tsg_trips_summarize(const tsg_trips *trips, tsg_trips_summary *summary);
 
-/* These two make selections, which share the fixes of `trips`: it must outlive them. */
+/* These three make selections, which share the fixes of `trips`: it must outlive them. */
 
 /* The trips that lie wholly inside `box`. There may be none. */
 NN_CHECKED nn_status tsg_trips_inside(const tsg_trips *trips, tsg_box box, tsg_trips **inside);
+/* `count` trips drawn at random, or all if there are no more. */
+NN_CHECKED nn_status tsg_trips_pick(const tsg_trips *trips, size_t count, uint64_t seed, tsg_trips **picked);
 /* Sets a tenth aside at random, by whole vehicles where there are 50 or more. */
 NN_CHECKED nn_status tsg_trips_hold_out(const tsg_trips *trips, uint64_t seed, tsg_trips **rest, tsg_trips **held_out);
 
@@ -155,7 +157,7 @@ typedef struct tsg_map_summary {
     size_t roads, one_way_roads, nodes;
     double length_m;
     size_t other_ways;    /* Left out as not drivable: footways, rails, buildings. */
-    size_t missing_nodes; /* Named by a drivable way but not in the file. The way is cut there. */
+    size_t missing_nodes; /* Named by a road, which is cut there, but not in the file. 0 if read with a box. */
 } tsg_map_summary;
 
 tsg_map_summary tsg_map_summarize(const tsg_map *map);

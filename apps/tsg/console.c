@@ -14,18 +14,31 @@ static constexpr double terminal_interval_s = 0.2;
 static constexpr double first_file_delay_s = 3;
 static constexpr double file_interval_s = 20;
 
-static volatile sig_atomic_t stop_signal;
+static constexpr time_t patience_s = 2;
 
+static _Atomic int stop_signal;
+static _Atomic time_t stop_asked_s;
+
+static void die_of(int signal_number)
+{
+    (void)signal(signal_number, SIG_DFL);
+    (void)raise(signal_number);
+}
+
+/* The work stops at its next report of progress. If that takes long, another signal ends the program at once. */
 static void ask_to_stop(int signal_number)
 {
+    if (stop_signal == 0)
+        stop_asked_s = time(nullptr);
+    else if (time(nullptr) - stop_asked_s > patience_s)
+        die_of(signal_number);
     stop_signal = signal_number;
 }
 
-/* Without SA_RESTART, a read that waits on a pipe gives up too. A second signal of the kind ends the program at once.
- */
+/* Without SA_RESTART, a read that waits on a pipe gives up too. */
 static void catch_signals(void)
 {
-    const struct sigaction catching = {.sa_handler = ask_to_stop, .sa_flags = SA_RESETHAND};
+    const struct sigaction catching = {.sa_handler = ask_to_stop};
     const int signals[] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
         struct sigaction inherited;
@@ -196,6 +209,6 @@ int run_command(const command_line *line, nn_status (*work)(console *screen, voi
     nn_context_destroy(screen.context);
     /* A shell stops its script only if the program died of the signal. */
     if (status != NN_OK && stop_signal)
-        (void)raise(stop_signal);
+        die_of(stop_signal);
     return exit_code;
 }

@@ -178,8 +178,9 @@ static bool add_clock(tsg_text text, tsg_timestamp *timestamp)
     const bool separated = tsg_take(&text, ':') || tsg_take(&text, '.');
     if (take_digits(&text, 2, &minute) < (separated ? 1 : 2))
         return false;
-    if ((!separated || tsg_take(&text, ':') || tsg_take(&text, '.')) &&
-        take_digits(&text, 2, &second) < (separated ? 1 : 2))
+    if (separated && (tsg_take(&text, ':') || tsg_take(&text, '.')) && take_digits(&text, 2, &second) == 0)
+        return false;
+    if (!separated && take_digits(&text, 2, &second) == 1)
         return false;
     const int fraction_ms = take_fraction_ms(&text);
 
@@ -227,10 +228,20 @@ static bool scan_unix_time(tsg_text text, tsg_timestamp *timestamp)
 
 static bool scan_any(tsg_text text, tsg_text date, tsg_date_order order, tsg_timestamp *timestamp)
 {
-    if (date.start < date.end && take_date(&date, order, timestamp) && add_clock(text, timestamp))
-        return true;
-    const bool looks_like_iso = tsg_text_size(text) > 4 && text.start[4] == '-';
-    return (!looks_like_iso && scan_unix_time(text, timestamp)) || scan_date_and_clock(text, order, timestamp);
+    const size_t size = tsg_text_size(text);
+    if (date.start < date.end && take_date(&date, order, timestamp)) {
+        /* Beside a date, 1230 could be a time of day or a count of seconds. */
+        if (size < strlen("080500") && !memchr(text.start, ':', size))
+            return false;
+        if (add_clock(text, timestamp))
+            return true;
+        if (size < strlen("1000000000"))
+            return false;
+    }
+    /* As milliseconds, 201307010805 would lie in 1976. */
+    const bool date_is_likelier = size > 4 && (text.start[4] == '-' || size == strlen("201307010805"));
+    return (date_is_likelier && scan_date_and_clock(text, order, timestamp)) || scan_unix_time(text, timestamp) ||
+           scan_date_and_clock(text, order, timestamp);
 }
 
 bool tsg_scan_timestamp(tsg_text text, tsg_text date, tsg_date_order order, tsg_timestamp *timestamp)

@@ -123,10 +123,11 @@ static nn_status apply_rule(const tsg_trips *trips, const tsg_frame *frame, tsg_
     if (!rule.independent_trips)
         NN_TRY(check_vehicles(trips, rule.min_support));
     list_ends(trips, frame, rule.independent_trips, counted);
-    /* A trip that is left out no longer supports its other end, so the rule is repeated until it holds for the trips
+    /* Support is a fact about a place, so it is counted once, on all trips. But a trip that is left out takes its other
+     * end with it, which can leave that cell to one vehicle. So that test is repeated until it holds for the trips
      * that the stages will see. */
-    while (judge_cells(counted, rule.min_support))
-        ;
+    for (bool changed = judge_cells(counted, rule.min_support); changed;)
+        changed = judge_cells(counted, 1);
     const size_t total = tsg_trips_count(trips);
     const size_t lost = total - counted->end_count / 2;
     const char *units = rule.independent_trips ? "trips" : "vehicles";

@@ -74,6 +74,7 @@ typedef struct near_miss {
     int64_t line;
     tsg_excerpt text;
     tsg_columns columns;
+    bool too_wide;
 } near_miss;
 
 static void note_miss(const tsg_row *row, const tsg_column_choice *choice, near_miss *miss)
@@ -83,7 +84,8 @@ static void note_miss(const tsg_row *row, const tsg_column_choice *choice, near_
     for (tsg_role role = 0; role < tsg_role_count; role++)
         roles += columns.of[role] != 0;
     if (miss->roles < 0 || (roles >= 2 && roles > miss->roles))
-        *miss = (near_miss){roles, row->line, tsg_excerpt_of(tsg_trim(row->whole)), columns};
+        *miss = (near_miss){roles, row->line, tsg_excerpt_of(tsg_trim(row->whole)), columns, false};
+    miss->too_wide |= row->count == tsg_max_columns;
 }
 
 static nn_status explain_miss(const tsg_table *table, const tsg_column_choice *choice, const near_miss *miss)
@@ -91,7 +93,10 @@ static nn_status explain_miss(const tsg_table *table, const tsg_column_choice *c
     char cause[2 * sizeof miss->text] = "there is no header that names the columns";
     const char *advice = "Give their roles in order, such as --columns vehicle,time,lon,lat (- skips a column), or by "
                          "name, such as --columns time=WHEN,lon=X,lat=Y";
-    if (choice->by_place) {
+    if (miss->too_wide) {
+        (void)snprintf(cause, sizeof cause, "there are more columns than the limit of %d", tsg_max_columns);
+        advice = "Save the file with only the ids, times and places";
+    } else if (choice->by_place) {
         (void)snprintf(cause, sizeof cause, "no row has coordinates where --columns puts them");
     } else if (tsg_columns_have_place(&miss->columns) && !miss->columns.of[tsg_role_time]) {
         (void)snprintf(cause, sizeof cause, "there is no time column, and trips need times");
@@ -110,8 +115,6 @@ static nn_status explain_miss(const tsg_table *table, const tsg_column_choice *c
 static char try_row(tsg_row *row, const tsg_column_choice *choice, tsg_layout *layout, near_miss *miss)
 {
     tsg_text text = tsg_trim(row->whole);
-    if (text.start == text.end)
-        return '\0';
     if (choice->by_place || !tsg_strip_prefix(&text, "#"))
         text = row->whole;
     for (const char *delimiter = delimiters; *delimiter; delimiter++) {
@@ -132,13 +135,16 @@ nn_status tsg_find_layout(tsg_table *table, const tsg_column_choice *choice, tsg
         choice = &no_choice;
     *layout = (tsg_layout){};
     near_miss miss = {.roles = -1};
-    for (int i = 0; i <= max_title_rows && !table->delimiter; i++) {
+    for (int titles = 0; titles <= max_title_rows && !table->delimiter;) {
         NN_TRY(tsg_table_next(table, row));
         if (!row->whole.start && miss.roles < 0)
             return NN_OK;
         if (!row->whole.start)
             break;
+        if (tsg_text_size(tsg_trim(row->whole)) == 0)
+            continue;
         table->delimiter = try_row(row, choice, layout, &miss);
+        titles++;
     }
     if (!table->delimiter)
         return explain_miss(table, choice, &miss);

@@ -73,7 +73,7 @@ static nn_status judge_trips(const tsg_builder *builder, const tsg_trips *trips)
         return nn_fail(builder->context, NN_ERROR_DATA,
                        "%zu of the %zu fixes share their time with another or are out of any vehicle's reach. Either "
                        "several vehicles are mixed (name their column with --columns vehicle=NAME), or the times have "
-                       "lost their seconds or are in another unit",
+                       "lost their seconds or count days",
                        impossible, distinct);
     if (builder->fix_count == 0)
         return nn_fail(builder->context, NN_ERROR_DATA, "there are no trips: no row holds a fix");

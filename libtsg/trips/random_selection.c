@@ -1,10 +1,31 @@
-/* Trips are set aside in units: whole vehicles, or single trips. */
+/* Random selections of trips. */
 #include "trips/contents.h"
 
 static constexpr size_t parts = 10;
 /* With fewer, a tenth would be under five vehicles, whose habits would not stand for the fleet's. */
 static constexpr size_t least_vehicles = 50;
 
+typedef struct lottery {
+    uint64_t seed;
+    size_t wanted, left;
+} lottery;
+
+/* Each trip is taken with the chance wanted / left, which gives exactly the number wanted. */
+static bool wins(void *data, const tsg_stored_trip *)
+{
+    lottery *draw = data;
+    const bool won = nn_random_bits(draw->seed, draw->left) % draw->left < draw->wanted;
+    draw->wanted -= won;
+    draw->left--;
+    return won;
+}
+
+nn_status tsg_trips_pick(const tsg_trips *trips, size_t count, uint64_t seed, tsg_trips **picked)
+{
+    return tsg_trips_select(trips, wins, &(lottery){seed, count, trips->count}, picked);
+}
+
+/* What is held out together: a whole vehicle, or a single trip. */
 typedef struct unit {
     size_t trip_count;
     bool held_out;

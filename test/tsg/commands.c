@@ -1,0 +1,168 @@
+/* The command line from end to end, on the demo town. */
+#include "support/scratch.h"
+
+#include <signal.h>
+
+#define TRAIN "tsg train real.csv --map town.osm "
+/* A few steps of tiny networks: these tests are about the commands, and not about what is learned. */
+#define TINY                                                                                                           \
+    "--threads 1 --effort 0.0005 --set grid=8 --set stage1.generator_width=2 --set stage1.critic_width=2 "             \
+    "--set encoder.width=2 --set stage2.width=8 --set stage2.embedding=8 --set stage2.batch=32 "
+
+static int make_town(void **state)
+{
+    if (enter_scratch(state) != 0)
+        return -1;
+    return run("tsg-town --size 2000 --vehicles 20 --days 1 town.osm real.csv && " TRAIN TINY "-o town.tsg").code;
+}
+
+static outcome assert_done(const char *command)
+{
+    const outcome result = run("%s", command);
+    if (result.code != 0)
+        fail_msg("%s: exit code %d: %s", command, result.code, result.err);
+    return result;
+}
+
+/* The command must leave the file "kept" as it was, and add no file. */
+static void assert_fails(const char *command, int code, const char *cause)
+{
+    write_text("kept", "old");
+    const int files = count_files(".");
+    const outcome result = run("%s", command);
+    if (result.code != code)
+        fail_msg("%s: exit code %d: %s", command, result.code, result.err);
+    assert_contains(result.err, cause);
+    assert_string_equal(result.out, "");
+    assert_int_equal(count_files("."), files);
+    assert_string_equal(run("cat kept").out, "old");
+}
+
+static void help_goes_to_standard_output(void **)
+{
+    assert_contains(assert_done("tsg --help").out, "inspect");
+    assert_contains(assert_done("tsg train --help").out, "--min-support K");
+    assert_contains(assert_done("tsg sample -h").out, "--step SECONDS");
+    assert_contains(assert_done("tsg inspect --help").out, "--date-order");
+}
+
+static void wrong_usage_exits_with_2(void **)
+{
+    const char *const cases[][2] = {
+        {"tsg", "Usage"},
+        {"tsg fly", "not a command"},
+        {"tsg inspect", "name trips"},
+        {"tsg inspect real.csv --colour", "unknown option --colour"},
+        {"tsg inspect real.csv --json=1", "takes no value"},
+        {"tsg inspect real.csv --gap", "needs a value"},
+        {"tsg inspect real.csv --gap nan", "above 0"},
+        {"tsg inspect real.csv --box 1,2,3", "WEST,SOUTH"},
+        {"tsg inspect real.csv --box 3,2,1,4", "west below east"},
+        {"tsg inspect real.csv --columns time,height", "no role"},
+        {"tsg inspect real.csv --json -o -", "share"},
+        {"tsg inspect real.csv -o real.csv", "would replace"},
+        {"tsg inspect town.tsg -o kept", "needs trips"},
+        {"tsg train real.csv -o kept", "--map"},
+        {TRAIN, "-o"},
+        {TRAIN "-o kept --preset best", "best"},
+        {TRAIN "-o kept --set depth=3", "depth"},
+        {TRAIN "-o kept --min-support 0", "--min-support"},
+        {TRAIN "-o town.osm", "would replace"},
+        {TRAIN "-o new --holdout ./new", "would replace"},
+        {TRAIN "-o - --log -", "standard output"},
+        {"tsg sample town.tsg", "-o"},
+        {"tsg sample town.tsg -n -5 -o kept", "--count"},
+        {"tsg sample town.tsg -o new.gpx", "CSV"},
+        {"tsg sample town.tsg -o town.tsg", "would replace"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        assert_fails(cases[i][0], 2, cases[i][1]);
+}
+
+static void failures_exit_with_1_and_leave_nothing(void **)
+{
+    const char *const cases[][2] = {
+        {"tsg inspect absent.csv -o kept", "absent.csv: No such file"},
+        {"gzip <real.csv | head -c 20000 | tsg inspect - -o kept", "standard input: the gzip file is cut off"},
+        {"tsg inspect real.csv --json >/dev/full", "No space left"},
+        {"tsg inspect real.csv --box 1,1,2,2 -o kept", "inside the box"},
+        {"ulimit -f 8; tsg inspect real.csv -o kept", "cannot write kept"},
+        {"tsg train absent.csv --map town.osm -o absent/new", "cannot write absent/new"},
+        {"tsg train town.osm --map real.csv -o kept", "not a file of trips"},
+        {"cut -d, -f2- real.csv | tsg train - --map town.osm -o kept --log new --holdout held.csv", "no vehicle ids"},
+        {TRAIN "-o kept --device cuda", "no CUDA"},
+        {"tsg sample real.csv -o kept", "real.csv"},
+        {"head -c -1 town.tsg | tsg sample - -o kept", "tsg: "},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        assert_fails(cases[i][0], 1, cases[i][1]);
+    assert_contains(run("(tsg inspect real.csv -o -; echo code $? >&2) | true").err, "Broken pipe\ncode 1");
+}
+
+static void ctrl_c_leaves_nothing(void **)
+{
+    /* The signal is sent once the summary shows that the work has begun. */
+    assert_done("mkfifo messages");
+    assert_fails(TRAIN TINY "--effort 100 -o kept --log new --holdout held.csv 2>messages & "
+                            "{ sed '/Learning from/q' >&2; kill -INT $!; cat >&2; } <messages; wait $!",
+                 128 + SIGINT, "cancelled");
+}
+
+static void inspect_describes_converts_and_draws(void **)
+{
+    const outcome trips = assert_done("tsg inspect real.csv --json");
+    assert_contains(trips.out, "\"vehicles\": 20,");
+    assert_contains(trips.out, "\"unreadable_rows\": 0,");
+    assert_string_equal(assert_done("tsg inspect real.csv -o - | tsg inspect - --json").out, trips.out);
+    assert_contains(assert_done("tsg inspect real.csv -n 7").out, "Trips: 7,");
+    assert_contains(assert_done("tsg inspect town.osm").out, "OSM XML");
+    assert_contains(assert_done("tsg inspect town.tsg --json").out, "\"grid\": 8,");
+
+    const outcome drawn = assert_done("tsg inspect -q real.csv real.csv --map town.osm -n 5 -o trips.png");
+    assert_true(drawn.out[0] == '\0' && drawn.err[0] == '\0');
+    assert_contains(assert_done("head -c 4 trips.png").out, "PNG");
+}
+
+static void training_does_not_depend_on_the_order_of_rows(void **)
+{
+    const outcome quiet = assert_done("(head -1 real.csv; sed 1d real.csv | tac) | tsg train - --map town.osm " TINY
+                                      "-q -o again.tsg && cmp town.tsg again.tsg");
+    assert_string_equal(quiet.err, "");
+}
+
+static void training_can_hold_out_trips_and_log_its_losses(void **)
+{
+    const outcome result = assert_done(TRAIN TINY "-o part.tsg --holdout held.csv --log losses.csv");
+    assert_contains(result.err, "Held out");
+    assert_contains(result.err, "Privacy: left out");
+    assert_contains(result.err, "stage 1: done");
+    assert_string_equal(assert_done("stat -c %a held.csv").out, "600\n");
+    assert_contains(assert_done("tsg inspect held.csv").out, "Trips: ");
+    assert_contains(assert_done("head -2 losses.csv").out, "stage,step,seconds,measure,value\nstage 1,");
+}
+
+static void sampling_repeats_for_a_seed(void **)
+{
+    assert_done("tsg sample town.tsg -n 20 --step 10 --threads 1 -o a.csv.gz");
+    assert_done("tsg sample town.tsg -n 20 --step 10 --threads 3 -o - >b.csv && gzip -dc a.csv.gz | cmp - b.csv");
+    assert_done("! tsg sample town.tsg -n 20 --step 10 --seed 1 -o - | cmp - b.csv");
+    assert_string_equal(assert_done("head -1 b.csv").out, "trip_id,time,lon,lat\n");
+    const outcome described = assert_done("tsg inspect b.csv --json");
+    assert_contains(described.out, "\"trips\": 20,");
+    assert_contains(described.out, "\"median_step\": 10,");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(help_goes_to_standard_output),
+        cmocka_unit_test(wrong_usage_exits_with_2),
+        cmocka_unit_test(failures_exit_with_1_and_leave_nothing),
+        cmocka_unit_test(ctrl_c_leaves_nothing),
+        cmocka_unit_test(inspect_describes_converts_and_draws),
+        cmocka_unit_test(training_does_not_depend_on_the_order_of_rows),
+        cmocka_unit_test(training_can_hold_out_trips_and_log_its_losses),
+        cmocka_unit_test(sampling_repeats_for_a_seed),
+    };
+    return cmocka_run_group_tests(tests, make_town, leave_scratch);
+}
