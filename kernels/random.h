@@ -16,3 +16,15 @@ static inline uint64_t kernel_random_bits(uint64_t key, uint64_t counter)
 {
     return kernel_mix(kernel_mix(key) + (counter + 1) * 0x9e3779b97f4a7c15U);
 }
+
+/* The key of one sample of one random node. Its values are kernel_random_bits(key, 0), (key, 1) and so on. */
+static inline uint64_t kernel_sample_key(uint64_t seed, uint64_t step, uint64_t stream, uint64_t sample)
+{
+    return kernel_random_bits(kernel_random_bits(kernel_random_bits(seed, step), stream), sample);
+}
+
+/* The first (0) or second (1) uniform value in [0, 1) that 64 bits hold. Each has the 24 bits of an f32. */
+static inline float kernel_uniform_of(uint64_t bits, unsigned which)
+{
+    return (float)(int32_t)((bits >> (40U - 24U * which)) & 0xffffffU) * 0x1p-24F;
+}

@@ -241,6 +241,7 @@ nn_value nn_shift(nn_graph *g, nn_value x, double offset);
 nn_value nn_clamp(nn_graph *g, nn_value x, double low, double high);
 nn_value nn_neg(nn_graph *g, nn_value x);
 nn_value nn_abs(nn_graph *g, nn_value x);
+nn_value nn_floor(nn_graph *g, nn_value x); /* With no gradient. */
 nn_value nn_square(nn_graph *g, nn_value x);
 nn_value nn_sqrt(nn_graph *g, nn_value x);
 nn_value nn_exp(nn_graph *g, nn_value x);
@@ -324,12 +325,16 @@ nn_value nn_log_softmax(nn_graph *g, nn_value x);
 typedef struct nn_lstm_state {
     nn_value h, c; /* (B, hidden) */
 } nn_lstm_state;
-/* One step. x: (B, I). The weight is (I + hidden, 4 hidden), with the gates in the order input, forget, cell, output. */
+/* One step. x: (B, I). The weight is (I + hidden, 4 hidden), with the gates in the order input, forget, cell, output.
+ */
 nn_lstm_state nn_lstm_cell(nn_graph *g, const char *name, nn_value x, nn_lstm_state state);
 
 /* Draws points into a picture, with gradients for both inputs: each weight is shared between the four nearest pixels.
  * points: (B, T, 2) as (column, row), where whole numbers are pixel centres. weights: (B, T). Gives (B, H, W, 1). */
 nn_value nn_splat(nn_graph *g, nn_value points, nn_value weights, int height, int width);
+/* Its adjoint: reads a picture (B, H, W, 1) at points (B, T, 2), with zeros beyond its edges. Gives (B, T).
+ * Both take at most 2^24 pixels in a batch. */
+nn_value nn_interpolate(nn_graph *g, nn_value picture, nn_value points);
 
 /* ---- Losses. Each is a mean, and a scalar. ---- */
 
@@ -351,7 +356,8 @@ typedef struct nn_adam_options {
 nn_value nn_adam(nn_graph *g, nn_value loss, const char *scope, nn_value rate, nn_adam_options options);
 
 /* Makes each run move "average.NAME" towards each of this graph's parameters under `scope`, as it is after the run.
- * It is an exponential average, corrected for its start. Build a model inside the scope "average" to use it. */
+ * Call it after the optimiser. It is an exponential average, corrected for its start. Build a model inside the scope
+ * "average" to use it. */
 void nn_average_weights(nn_graph *g, const char *scope, double decay);
 
 /* ---- Programs ---- */

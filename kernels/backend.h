@@ -1,0 +1,55 @@
+/* A back end is one table of functions. Its memory need not be the host's: callers only add offsets to its addresses.
+ */
+#pragma once
+
+#include "step.h"
+
+typedef void kernel_task(void *data, int64_t index, int thread);
+
+/* What the caller lends to a back end. */
+typedef struct kernel_host {
+    void *self;
+    void *(*allocate)(void *self, size_t bytes); /* Zeroed, or null. */
+    void (*release)(void *self, void *block);
+    void (*parallel)(void *self, int64_t count, kernel_task *task, void *data);
+    int threads;
+} kernel_host;
+
+/* One run of a program. */
+typedef struct kernel_call {
+    const kernel_host *host;
+    const void *library; /* From open_library(), or null. */
+    void *scratch;
+    uint64_t seed, step, first_sample;
+} kernel_call;
+
+enum { KERNEL_ALIGNMENT = 64 };
+
+typedef struct kernel_memory {
+    void *(*allocate)(const kernel_host *host, size_t bytes); /* Zeroed and aligned, or null. */
+    void (*release)(const kernel_host *host, void *address);
+    void (*upload)(void *address, const void *from, size_t bytes);
+    void (*download)(void *to, const void *address, size_t bytes);
+} kernel_memory;
+
+typedef struct kernel_backend {
+    const char *name;
+    size_t real_size;
+    const kernel_memory *memory;
+
+    /* A vendor's library for a training program's products, whose rounding may change with sizes and threads. Null if
+     * the back end uses none. Opening gives null on failure, with the cause in `why`. */
+    void *(*open_library)(const kernel_host *host, const char **why);
+    void (*close_library)(const kernel_host *host, void *library);
+
+    /* The elements that the product's w takes in the back end's own layout, or 0 to take it as it is. */
+    int64_t (*packed_size)(const kernel_product *product, const void *library);
+    size_t (*scratch_bytes)(const kernel_step *step, int threads);
+    void (*run)(const kernel_step *step, void *const operands[], const kernel_call *call);
+} kernel_backend;
+
+extern const kernel_backend kernel_backend_f32, kernel_backend_f64;
+
+/* The tuned back end for "portable", "avx2" or "avx512", or null if this processor cannot run it.
+ * A null name picks the best. */
+const kernel_backend *kernel_cpu_backend(const char *instruction_set);

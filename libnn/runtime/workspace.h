@@ -1,0 +1,16 @@
+/* The inside of a workspace. */
+#pragma once
+
+#include "compiler/program.h"
+
+struct nn_workspace {
+    const nn_program *program;
+    void *memory;     /* In the back end: the buffers, and then the kernels' scratch. */
+    void **addresses; /* Of each of the program's operands. */
+    double *staging;  /* On the host, for custom ops. */
+};
+
+/* Where a kept node's first element is, in the back end's memory. */
+void *nn_address_of(const nn_workspace *workspace, nn_value x);
+
+void nn_run_step(nn_workspace *workspace, const nn_step *step, nn_draw draw);
