@@ -1,5 +1,6 @@
 #include "pipeline/facts.h"
 
+#include "geo/box.h"
 #include "geo/frame.h"
 
 #include <limits.h>
@@ -42,10 +43,7 @@ nn_status tsg_number_load(nn_context *context, const nn_archive *archive, const 
 
 nn_status tsg_box_check(nn_context *context, tsg_box box)
 {
-    if (!(fabs(box.west) <= 180 && fabs(box.east) <= 180 && box.south >= -90 && box.south < box.north &&
-          box.north <= 90))
-        return nn_fail(context, NN_ERROR_ARGUMENT,
-                       "a box is west, south, east, north in degrees, with its south below its north");
+    NN_TRY(tsg_box_check_degrees(context, box));
     const tsg_frame frame = tsg_frame_of(box);
     if (fmin(frame.width_m, frame.height_m) < shortest_side_m || fmax(frame.width_m, frame.height_m) > longest_side_m)
         return nn_fail(context, NN_ERROR_ARGUMENT,

@@ -1,5 +1,6 @@
 #include "pipeline/selection.h"
 
+#include "geo/box.h"
 #include "grid/track.h"
 #include "map/cover.h"
 
@@ -28,6 +29,15 @@ static box_text text_of(tsg_box box)
     return result;
 }
 
+/* Ends an error that found the trips outside `expected`. */
+static const char *swap_hint(tsg_box trips, tsg_box expected)
+{
+    const double lon = (trips.west + trips.east) / 2;
+    const double lat = (trips.south + trips.north) / 2;
+    const bool swapped = tsg_box_contains(&expected, lat, lon) && !tsg_box_contains(&expected, lon, lat);
+    return swapped ? "; latitude and longitude are swapped: name them with --columns" : "";
+}
+
 static nn_status choose_inside(const tsg_trips *trips, const tsg_frame *frame, tsg_trips **inside)
 {
     nn_context *context = tsg_trips_context(trips);
@@ -39,8 +49,8 @@ static nn_status choose_inside(const tsg_trips *trips, const tsg_frame *frame, t
         NN_TRY(tsg_trips_summarize(trips, &summary));
         const box_text wanted = text_of(frame->box);
         const box_text found = text_of(summary.box);
-        return nn_fail(context, NN_ERROR_DATA, "no trip lies inside the box %s; the trips lie in %s (W,S,E,N)",
-                       wanted.text, found.text);
+        return nn_fail(context, NN_ERROR_DATA, "no trip lies inside the box %s; the trips lie in %s (W,S,E,N)%s",
+                       wanted.text, found.text, swap_hint(summary.box, frame->box));
     }
     return kept < all ? nn_say(context, "Left out %zu of %zu trips that leave the box.", all - kept, all) : NN_OK;
 }
@@ -72,11 +82,13 @@ static nn_status choose_on_map(const tsg_trips *trips, const tsg_map *map, const
     const size_t off = all - tsg_trips_count(*on_map);
     if (2 * off > all) {
         const box_text wanted = text_of(frame->box);
-        const box_text found = text_of(tsg_map_summarize(map).extent);
+        const tsg_box extent = tsg_map_summarize(map).extent;
+        const box_text found = text_of(extent);
+        const char *hint = swap_hint(frame->box, extent);
         return nn_fail(context, NN_ERROR_DATA,
-                       "%zu of %zu trips leave the map: they lie in %s and the map in %s (W,S,E,N). Give a map that "
-                       "covers them, or a box that keeps to the map",
-                       off, all, wanted.text, found.text);
+                       "%zu of %zu trips leave the map: they lie in %s and the map in %s (W,S,E,N)%s", off, all,
+                       wanted.text, found.text,
+                       *hint ? hint : "; give a map that covers them, or a box that keeps to the map");
     }
     return off > 0 ? nn_say(context, "Left out %zu of %zu trips that leave the map.", off, all) : NN_OK;
 }

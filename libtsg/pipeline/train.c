@@ -45,6 +45,11 @@ static nn_status choose_box(nn_context *context, const tsg_trips *trips, const t
     return NN_OK;
 }
 
+static tsg_support_rule support_rule_of(const tsg_model_info *info)
+{
+    return (tsg_support_rule){.min_support = info->min_support, .independent_trips = info->independent_trips};
+}
+
 /* The paper's two stages learn apart, each from the real trips. The link between them learns nothing. */
 static nn_status train_paper(nn_context *context, const tsg_trips *trips, const tsg_map *map,
                              const tsg_settings *settings, const tsg_model_info *info, nn_archive *archive)
@@ -61,8 +66,7 @@ static nn_status train_paper(nn_context *context, const tsg_trips *trips, const 
                                       .trips = trips,
                                       .map = map,
                                       .settings = &settings->stage2,
-                                      .borders = &settings->borders,
-                                      .min_support = info->min_support,
+                                      .support = support_rule_of(info),
                                       .seed = info->seed,
                                       .effort = info->effort,
                                       .keep_critics = info->has_critics};
@@ -130,10 +134,9 @@ nn_status tsg_train(nn_context *context, const tsg_trips *trips, const tsg_map *
     NN_TRY(choose_box(context, trips, options->box, &info.box));
 
     const tsg_frame frame = tsg_frame_of(info.box);
-    const tsg_support_rule rule = {.min_support = info.min_support, .independent_trips = info.independent_trips};
     tsg_trips *chosen = nullptr;
     nn_archive *archive = nullptr;
-    nn_status status = tsg_choose_trips(trips, map, &frame, rule, &chosen);
+    nn_status status = tsg_choose_trips(trips, map, &frame, support_rule_of(&info), &chosen);
     if (status == NN_OK)
         status = nn_archive_create(context, &archive);
     if (status == NN_OK)

@@ -5,49 +5,37 @@
 #include <math.h>
 #include <string.h>
 
-/* The scale is linear below this and logarithmic above, so clipped corners do not take up most of it. */
-static constexpr float knee_s = 10;
-/* What a level in the upper half of the gap stands for. */
+/* A cell that counts is never left at 0, which means that the trip is not there. */
 static constexpr float shortest_dwell_s = 1;
-
-static float log_span(const tsg_stage1_settings *settings)
-{
-    return log1pf((float)settings->longest_dwell_s / knee_s);
-}
-
-float tsg_dwell_to_level(const tsg_stage1_settings *settings, float dwell_s)
-{
-    const float low = (float)settings->visited_level;
-    return low + (1 - low) * fminf(1, log1pf(dwell_s / knee_s) / log_span(settings));
-}
-
-float tsg_level_to_dwell(const tsg_stage1_settings *settings, float level)
-{
-    const float low = (float)settings->visited_level;
-    if (level > low / 2)
-        return fmaxf(shortest_dwell_s, knee_s * expm1f((fminf(level, 1) - low) / (1 - low) * log_span(settings)));
-    return 0;
-}
 
 size_t tsg_matrix_size(const tsg_stage1_settings *settings)
 {
-    return (size_t)settings->grid * (size_t)settings->grid * (size_t)settings->channels;
+    return (size_t)settings->grid * (size_t)settings->grid * (size_t)tsg_matrix_channels(settings);
+}
+
+/* The generator scales a cell's levels by its presence, and this undoes that. */
+static float dwell_in_cell_s(const tsg_stage1_settings *settings, const float levels[])
+{
+    float share = 0;
+    for (int visit = 1; visit <= settings->visits && levels[0] > 0; visit++) {
+        const float level = fminf(1, levels[visit] / levels[0]);
+        share += level * level;
+    }
+    return fmaxf(shortest_dwell_s, share * (float)settings->longest_dwell_s);
 }
 
 void tsg_matrix_decode(const tsg_stage1_settings *settings, const float levels[], float dwell_s[])
 {
-    const size_t channels = (size_t)settings->channels;
+    const size_t channels = (size_t)tsg_matrix_channels(settings);
     const size_t cells = tsg_matrix_size(settings) / channels;
     size_t highest = 0;
     for (size_t cell = 0; cell < cells; cell++) {
-        const float *visits = &levels[cell * channels];
-        dwell_s[cell] = tsg_level_to_dwell(settings, visits[0]);
-        for (size_t later = 1; later < channels && dwell_s[cell] > 0; later++)
-            dwell_s[cell] += tsg_level_to_dwell(settings, visits[later]);
-        if (visits[0] > levels[highest * channels])
+        const float presence = levels[cell * channels];
+        dwell_s[cell] = presence > settings->threshold ? dwell_in_cell_s(settings, &levels[cell * channels]) : 0;
+        if (presence > levels[highest * channels])
             highest = cell;
     }
-    dwell_s[highest] = fmaxf(dwell_s[highest], shortest_dwell_s);
+    dwell_s[highest] = dwell_in_cell_s(settings, &levels[highest * channels]);
 }
 
 /* `sums_s` is a whole matrix of zeros, and is left so. */
@@ -62,8 +50,8 @@ static nn_status add_matrix(nn_context *context, const tsg_stage1_settings *sett
         const tsg_visit visit = track->passages[i].visit;
         if (visit.dwell_s == 0)
             continue;
-        int index = tsg_cell_index(grid, visit.cell) * settings->channels;
-        for (int channel = 1; channel < settings->channels && sums_s[index] > 0; channel++)
+        int index = tsg_cell_index(grid, visit.cell) * tsg_matrix_channels(settings) + 1;
+        for (int earlier = 1; earlier < settings->visits && sums_s[index] > 0; earlier++)
             index++;
         if (sums_s[index] == 0)
             matrices->values[end++].index = index;
@@ -71,7 +59,7 @@ static nn_status add_matrix(nn_context *context, const tsg_stage1_settings *sett
     }
     for (size_t i = start; i < end; i++) {
         tsg_matrix_value *value = &matrices->values[i];
-        value->level = tsg_dwell_to_level(settings, sums_s[value->index]);
+        value->level = sqrtf(fminf(1, sums_s[value->index] / (float)settings->longest_dwell_s));
         sums_s[value->index] = 0;
     }
     if (end > start)
@@ -110,6 +98,9 @@ void tsg_matrices_unpack(const tsg_stage1_settings *settings, const tsg_matrices
                          float levels[])
 {
     memset(levels, 0, tsg_matrix_size(settings) * sizeof *levels);
-    for (size_t i = matrices->starts[which]; i < matrices->starts[which + 1]; i++)
-        levels[matrices->values[i].index] = matrices->values[i].level;
+    for (size_t i = matrices->starts[which]; i < matrices->starts[which + 1]; i++) {
+        const tsg_matrix_value value = matrices->values[i];
+        levels[value.index] = value.level;
+        levels[value.index - value.index % tsg_matrix_channels(settings)] = 1;
+    }
 }

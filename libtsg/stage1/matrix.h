@@ -1,18 +1,21 @@
-/* Trips as matrices of dwell times (section 3), in the form that the networks see: (side, side, channels). */
+/* Trips as matrices of dwell times (section 3), in the form that the networks see: (side, side, channels) levels from 0
+ * to 1. Channel 0 is the trip's presence, which is Algorithm 1's adjacency matrix. The others are the square root of
+ * each visit's share of the longest dwell time. */
 #pragma once
 
 #include "grid/grid.h"
 #include "stage1/settings.h"
 
-/* 0 stands for no visit. Visits lie from `visited_level` to 1, on a log scale. */
-float tsg_dwell_to_level(const tsg_stage1_settings *settings, float dwell_s);
-float tsg_level_to_dwell(const tsg_stage1_settings *settings, float level);
+static inline int tsg_matrix_channels(const tsg_stage1_settings *settings)
+{
+    return 1 + settings->visits;
+}
 
 /* Values in one matrix. */
 size_t tsg_matrix_size(const tsg_stage1_settings *settings);
 
-/* From a generated matrix to dwell_s: (side, side). The first channel says where the trip goes, and the others add
- * time. A trip has to be somewhere, so the cell with the highest level always counts. */
+/* From a generated matrix to dwell_s: (side, side), summed over the visits. A trip has to be somewhere, so the cell
+ * with the highest presence always counts. */
 void tsg_matrix_decode(const tsg_stage1_settings *settings, const float levels[], float dwell_s[]);
 
 typedef struct tsg_matrix_value {
@@ -20,7 +23,7 @@ typedef struct tsg_matrix_value {
     float level;
 } tsg_matrix_value;
 
-/* The matrices of many trips, without their zeros. Start from all zeros. */
+/* The matrices of many trips, without their zeros and their presence. Start from all zeros. */
 typedef struct tsg_matrices {
     tsg_matrix_value *values;
     size_t *starts; /* Matrix i has the values from starts[i] up to starts[i + 1]. */

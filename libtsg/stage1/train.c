@@ -19,7 +19,7 @@ static nn_adam_options adam_options(const tsg_stage1_settings *s)
 static void build_critic_update(nn_graph *g, nn_value rate, const void *data)
 {
     const tsg_stage1_settings *s = ((const trainer *)data)->settings;
-    const nn_value real = nn_input(g, "real", NN_SHAPE(s->batch, s->grid, s->grid, s->channels));
+    const nn_value real = nn_input(g, "real", NN_SHAPE(s->batch, s->grid, s->grid, tsg_matrix_channels(s)));
     const nn_value fake = nn_stop_gradient(g, tsg_stage1_generate(g, s, s->batch));
     const tsg_wasserstein_loss critic =
         tsg_wasserstein_critic_loss(g, (tsg_critic){tsg_stage1_score, s}, real, fake, s->lambda);
