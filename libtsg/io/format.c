@@ -56,7 +56,7 @@ static tsg_format binary_format(tsg_text head)
 
 static tsg_format text_format(tsg_text head)
 {
-    tsg_strip_prefix(&head, "\xef\xbb\xbf");
+    tsg_strip_prefix(&head, tsg_byte_order_mark);
     head = tsg_trim(head);
     if (has_at(head, 0, "<") && holds(head, "<osm"))
         return (tsg_format){TSG_FILE_MAP, "an OSM XML map"};

@@ -27,7 +27,8 @@ static double times_power_of_ten(double value, double exponent)
     return exponent < 0 ? value / powers_of_ten[(int)-exponent] : value * powers_of_ten[(int)exponent];
 }
 
-const char *tsg_scan_number(const char *text, const char *end, char point, double *value)
+/* Any number of digits, and an exponent. */
+[[gnu::noinline]] static const char *scan_long_number(const char *text, const char *end, char point, double *value)
 {
     bool negative = false;
     const char *at = scan_sign(text, end, &negative);
@@ -57,6 +58,32 @@ const char *tsg_scan_number(const char *text, const char *end, char point, doubl
         return nullptr;
     *value = negative ? -size : size;
     return after ? after : at;
+}
+
+static const char *add_digits(const char *at, const char *end, uint64_t *sum)
+{
+    uint64_t value = *sum;
+    for (; at < end && tsg_is_digit(*at); at++)
+        value = value * 10 + (uint64_t)(*at - '0');
+    *sum = value;
+    return at;
+}
+
+/* Nearly all numbers are short and plain, and need no check on each digit. */
+const char *tsg_scan_number(const char *text, const char *end, char point, double *value)
+{
+    static constexpr ptrdiff_t max_short_size = 18;
+    bool negative = false;
+    const char *digits = scan_sign(text, end, &negative);
+    uint64_t mantissa = 0;
+    const char *whole_end = add_digits(digits, end, &mantissa);
+    const char *fraction = whole_end + (whole_end < end && *whole_end == point);
+    const char *at = add_digits(fraction, end, &mantissa);
+    if (whole_end == digits || at - digits > max_short_size || (at < end && tsg_lower(*at) == 'e'))
+        return scan_long_number(text, end, point, value);
+    const double size = (double)(int64_t)mantissa / powers_of_ten[at - fraction];
+    *value = negative ? -size : size;
+    return at;
 }
 
 const char *tsg_scan_integer(const char *text, const char *end, int64_t *value)

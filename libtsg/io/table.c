@@ -1,14 +1,5 @@
 #include "io/table.h"
 
-/* Small enough to stay in the cache between being read and being split. */
-static constexpr size_t chunk_size = 256 << 10;
-
-static const char *find(const char *at, const char *end, char c)
-{
-    const char *found = memchr(at, c, (size_t)(end - at));
-    return found ? found : end;
-}
-
 static const char *skip_spaces(const char *at, const char *end)
 {
     while (at < end && *at == ' ')
@@ -19,9 +10,9 @@ static const char *skip_spaces(const char *at, const char *end)
 /* From just after an opening quote. Returns `end` if there is none. */
 static const char *closing_quote(const char *at, const char *end)
 {
-    at = find(at, end, '"');
+    at = tsg_find(at, end, '"');
     while (end - at >= 2 && at[1] == '"')
-        at = find(at + 2, end, '"');
+        at = tsg_find(at + 2, end, '"');
     return at;
 }
 
@@ -39,11 +30,11 @@ static split_result split(tsg_text text, char delimiter, tsg_row *row)
             field = (tsg_text){at + 1, closing_quote(at + 1, end)};
             if (field.end == end)
                 return split_in_quote;
-            at = find(field.end, end, delimiter);
+            at = tsg_find(field.end, end, delimiter);
             if (tsg_skip_blanks(field.end + 1, at) != at)
                 return split_malformed;
         } else {
-            at = field.end = find(at, end, delimiter);
+            at = field.end = tsg_find(at, end, delimiter);
         }
         row->fields[column] = field = tsg_trim(field);
         if (field.start < field.end)
@@ -65,13 +56,14 @@ static nn_status refill(tsg_table *table)
     if (kept > tsg_max_row_size)
         return nn_fail(table->context, NN_ERROR_DATA, "%s:%lld: the row is longer than the limit of %zu MiB",
                        tsg_input_name(table->input), (long long)table->lines_read + 1, tsg_max_row_size >> 20);
-    NN_TRY(nn_reserve(table->context, (void *)&table->buffer, &table->capacity, kept + chunk_size, 1));
+    NN_TRY(nn_reserve(table->context, (void *)&table->buffer, &table->capacity, kept + tsg_table_chunk_size, 1));
     memmove(table->buffer, table->buffer + table->start, kept);
     size_t got = 0;
-    NN_TRY(tsg_input_read(table->input, table->buffer + kept, chunk_size, &got));
+    NN_TRY(tsg_input_read(table->input, table->buffer + kept, tsg_table_chunk_size, &got));
     table->start = 0;
+    table->refills++;
     table->filled = kept + got;
-    table->at_end = got < chunk_size;
+    table->at_end = got < tsg_table_chunk_size;
     if (table->newline == '\0')
         table->newline = !memchr(table->buffer, '\n', got) && memchr(table->buffer, '\r', got) ? '\r' : '\n';
     return tsg_input_report(table->input, "reading trips");
@@ -84,7 +76,7 @@ static nn_status extend_to_line_end(tsg_table *table, size_t *size)
         if (table->buffer) {
             const char *start = table->buffer + table->start;
             const char *end = table->buffer + table->filled;
-            const char *found = find(start + *size, end, table->newline);
+            const char *found = tsg_find(start + *size, end, table->newline);
             *size = (size_t)(found - start);
             if (found < end || table->at_end)
                 return NN_OK;
@@ -96,8 +88,7 @@ static nn_status extend_to_line_end(tsg_table *table, size_t *size)
 static split_result split_next(const tsg_table *table, size_t size, tsg_row *row)
 {
     row->whole = (tsg_text){table->buffer + table->start, table->buffer + table->start + size};
-    if (size >= 3 && memcmp(row->whole.start, "\xef\xbb\xbf", 3) == 0) /* On any line, as files may be joined. */
-        row->whole.start += 3;
+    tsg_strip_prefix(&row->whole, tsg_byte_order_mark); /* On any line, as files may be joined. */
     return table->delimiter ? split(row->whole, table->delimiter, row) : split_whole;
 }
 

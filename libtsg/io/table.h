@@ -8,6 +8,8 @@
 /* Holds a polyline of half a million points. */
 constexpr size_t tsg_max_row_size = 16 << 20;
 constexpr int tsg_max_columns = 1024;
+/* Read at a time. Small enough to stay in the cache until it is split. */
+constexpr size_t tsg_table_chunk_size = 512 << 10;
 
 typedef struct tsg_row {
     tsg_text whole; /* Null at the end of the file. */
@@ -27,13 +29,26 @@ typedef struct tsg_table {
     char *buffer;
     size_t capacity, start, filled;
     bool at_end;
-    int64_t lines_read;
+    int64_t lines_read, refills;
 } tsg_table;
 
 [[nodiscard]] nn_status tsg_table_next(tsg_table *table, tsg_row *row);
 /* Makes `row`, the latest, the next one too. */
 void tsg_table_unread(tsg_table *table, const tsg_row *row);
 void tsg_table_release(tsg_table *table);
+
+/* The text that is in the buffer and not yet read. It stays in place until `refills` changes. */
+static inline tsg_text tsg_table_waiting(const tsg_table *table)
+{
+    return (tsg_text){table->buffer + table->start, table->buffer + table->filled};
+}
+
+/* Goes past the first line of that text, which must have its line ending there. */
+static inline void tsg_table_pass_line(tsg_table *table, tsg_text line)
+{
+    table->start += tsg_text_size(line) + 1;
+    table->lines_read++;
+}
 
 /* Fills the fields of `row` from `text`. */
 void tsg_split_row(tsg_text text, char delimiter, tsg_row *row);

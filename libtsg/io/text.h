@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <string.h>
 
+constexpr char tsg_byte_order_mark[] = "\xef\xbb\xbf";
+
 typedef struct tsg_text {
     const char *start, *end;
 } tsg_text;
@@ -31,6 +33,13 @@ static inline char tsg_lower(char c)
 static inline bool tsg_is_letter(char c)
 {
     return tsg_lower(c) >= 'a' && tsg_lower(c) <= 'z';
+}
+
+/* Returns `end` if there is no `c`. */
+static inline const char *tsg_find(const char *at, const char *end, char c)
+{
+    const char *found = memchr(at, c, (size_t)(end - at));
+    return found ? found : end;
 }
 
 static inline const char *tsg_skip_blanks(const char *at, const char *end)

@@ -56,11 +56,6 @@ nn_status tsg_builder_series(tsg_builder *builder, tsg_series_id id, tsg_series 
     return NN_OK;
 }
 
-bool tsg_is_place(double lon, double lat)
-{
-    return lon >= -180 && lon <= 360 && fabs(lat) <= 90 && (lon != 0 || lat != 0);
-}
-
 nn_status tsg_builder_append(tsg_builder *builder, tsg_series *series, tsg_timestamp time, double lon, double lat,
                              bool unoccupied)
 {

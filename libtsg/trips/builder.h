@@ -30,4 +30,7 @@ typedef struct tsg_series_id {
 [[nodiscard]] nn_status tsg_builder_append(tsg_builder *builder, tsg_series *series, tsg_timestamp time, double lon,
                                            double lat, bool unoccupied);
 
-bool tsg_is_place(double lon, double lat);
+static inline bool tsg_is_place(double lon, double lat)
+{
+    return lon >= -180 && lon <= 360 && lat >= -90 && lat <= 90 && (lon != 0 || lat != 0);
+}

@@ -1,5 +1,6 @@
+#include "trips/layout.h"
+
 #include "io/number.h"
-#include "trips/csv.h"
 
 /* The rarest in ordinary text comes first, as a row with semicolons may well hold commas and spaces too. */
 static constexpr char delimiters[] = "\t;|, ";

@@ -122,6 +122,7 @@ nn_status tsg_trips_read(nn_context *context, const char *const *paths, size_t p
     }
     tsg_builder_destroy(reader->builder);
     nn_free(context, reader->polyline.points);
+    nn_free(context, reader->records.slices);
     nn_free(context, reader);
     return status;
 }

@@ -1,4 +1,6 @@
-#include "trips/csv.h"
+#include "io/timestamp.h"
+#include "trips/contents.h"
+#include "trips/layout.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -227,6 +227,26 @@ static void errors_name_the_place_and_the_cause(void **state)
     }
 }
 
+/* Large enough for many buffers, with rows that the threads cannot decode ahead: quoted line breaks that hold what
+ * looks like a row, and a header that changes the order of the columns. */
+static void threads_do_not_change_the_result(void **)
+{
+    make_input("", "seq 0 59999 | awk -v OFS=, '{t=int($1/50); lon=1+$1%50/1000} "
+                   "$1==0 {print \"trip,time,lon,lat,note\"} $1==40025 {print \"time,trip,lat,lon,note\"} "
+                   "{note=$1%7 ? \"\" : \"\\\"a\\n\" t+1 \",5,1,1,b\\n\\\"\"} "
+                   "$1<40025 {print t,$1*10,lon,2,note} $1>=40025 {print $1*10,t,2,lon,note}'");
+    for (int threads = 1; threads <= 3; threads += 2) {
+        nn_context *context = nullptr;
+        tsg_trips_summary summary = {};
+        assert_int_equal(nn_context_create(&(nn_context_options){.threads = threads}, &context), NN_OK);
+        assert_int_equal(convert(context, "in", (tsg_read_options){}, &summary), NN_OK);
+        assert_true(summary.trips == 1200 && summary.fixes == 60'000 && summary.extent.south == 2);
+        for (tsg_drop reason = 0; reason < TSG_DROP_COUNT; reason++)
+            assert_int_equal(summary.dropped[reason], 0);
+        nn_context_destroy(context);
+    }
+}
+
 static void damaged_files_fail_cleanly(void **state)
 {
     static constexpr char marks[] = "\",;\n\r []-.:/e0#";
@@ -264,10 +284,15 @@ static void running_out_of_memory_leaks_nothing(void **)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SCRATCH_TEST(layouts_need_no_option),           SCRATCH_TEST(options_say_what_the_file_does_not),
-        SCRATCH_TEST(our_own_files_ignore_the_options), SCRATCH_TEST(what_is_left_out_is_counted),
-        SCRATCH_TEST(a_log_is_cut_at_a_long_stay),      SCRATCH_TEST(errors_name_the_place_and_the_cause),
-        SCRATCH_TEST(damaged_files_fail_cleanly),       SCRATCH_TEST(running_out_of_memory_leaks_nothing),
+        SCRATCH_TEST(layouts_need_no_option),
+        SCRATCH_TEST(options_say_what_the_file_does_not),
+        SCRATCH_TEST(our_own_files_ignore_the_options),
+        SCRATCH_TEST(what_is_left_out_is_counted),
+        SCRATCH_TEST(a_log_is_cut_at_a_long_stay),
+        SCRATCH_TEST(errors_name_the_place_and_the_cause),
+        SCRATCH_TEST(threads_do_not_change_the_result),
+        SCRATCH_TEST(damaged_files_fail_cleanly),
+        SCRATCH_TEST(running_out_of_memory_leaks_nothing),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -1,0 +1,34 @@
+/* What one row says. */
+#pragma once
+
+#include "io/timestamp.h"
+#include "trips/layout.h"
+
+typedef enum tsg_record_kind {
+    tsg_record_blank,
+    tsg_record_fix,
+    tsg_record_polyline,
+    tsg_record_gappy, /* A polyline that is marked as missing some points. */
+    tsg_record_unreadable,
+} tsg_record_kind;
+
+typedef struct tsg_record {
+    tsg_record_kind kind;
+    bool unoccupied;
+    bool same_ids; /* Those of the row before, which is a fix. Not always set where they are. */
+    tsg_text whole, vehicle, trip;
+    tsg_timestamp time;
+    union {
+        struct {
+            double lon, lat; /* NaN where they cannot be read. */
+        };
+        tsg_text polyline;
+        struct {
+            const char *fault; /* To be followed by the culprit's text. */
+            tsg_role culprit;  /* tsg_role_count for the whole row. */
+        };
+    };
+} tsg_record;
+
+/* It may join fields of `row`, and changes nothing else. */
+void tsg_decode_row(tsg_row *row, char delimiter, const tsg_layout *layout, tsg_date_order order, tsg_record *record);
