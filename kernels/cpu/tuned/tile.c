@@ -16,7 +16,6 @@ INLINE void tile(const tile_job *job, const float *const left[], const float *pa
     for (int s = 0; s < job->segment_count; s++) {
         const segment part = job->segments[s];
         const float *right = panel + part.right * vectors * lanes;
-#pragma GCC unroll 2
         for (int64_t k = part.left; k < part.left + part.length; k++, right += vectors * lanes) {
             UNROLLED
             for (int r = 0; r < tile_rows; r++) {
