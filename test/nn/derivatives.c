@@ -36,7 +36,7 @@ static void check_all(const char *scalar, const char *gradient)
 {
     for (size_t e = 0; e < example_count; e++) {
         trial t;
-        assert_true(trial_open(&t, &examples[e], NN_REFERENCE_F64, 1, false));
+        assert_true(trial_open(&t, &examples[e], (setup){.device = NN_REFERENCE_F64, .threads = 1}));
         for (int input = 0; input < examples[e].input_count; input++)
             check_gradient(&t, scalar, gradient, input);
         trial_close(&t);

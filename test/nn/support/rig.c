@@ -98,3 +98,33 @@ int pick(uint64_t *seed, int low, int high)
     *seed = nn_random_bits(*seed, 0);
     return low + (int)(*seed % (uint64_t)(high - low + 1));
 }
+
+void check_values(rig *r, nn_value x, const char *what, const double expected[], size_t count)
+{
+    nn_output(r->g, "checked", x);
+    rig_compile(r, false);
+    rig_run(r);
+    double *found = rig_read(r, "checked", (int64_t)count);
+    assert_close(what, found, expected, (int64_t)count, 1e-5);
+    free(found);
+    rig_new_graph(r);
+}
+
+nn_value stored_values(rig *r, const char *name, nn_shape shape, const float values[])
+{
+    assert_ok(r, nn_store_set(r->store, name, shape, values));
+    return nn_parameter(r->g, name, shape, 0, 0);
+}
+
+int rig_setup(void **state)
+{
+    rig *r = *state = malloc(sizeof *r);
+    return r && rig_open(r, NN_CPU, 2) ? 0 : 1;
+}
+
+int rig_teardown(void **state)
+{
+    rig_close(*state);
+    free(*state);
+    return 0;
+}

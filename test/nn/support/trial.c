@@ -45,13 +45,15 @@ static void build(trial *t)
     }
 }
 
-bool trial_open(trial *t, const example *e, nn_device device, int threads, bool literal)
+bool trial_open(trial *t, const example *e, setup how)
 {
     *t = (trial){.example = e};
-    if (!rig_open(&t->rig, device, threads))
+    if (!rig_open(&t->rig, how.device, how.threads))
         return false;
     build(t);
-    rig_compile(&t->rig, literal);
+    if (how.trains)
+        nn_assign(t->rig.g, nn_state(t->rig.g, "trained", NN_SCALAR, 0), nn_constant(t->rig.g, 1));
+    rig_compile(&t->rig, how.literal);
     for (int i = 0; i < e->input_count; i++) {
         const int64_t size = nn_shape_size(e->shapes[i]);
         t->inputs[i] = random_values(100 + (uint64_t)i, size);
@@ -83,11 +85,17 @@ static void compare(const trial *found, const trial *expected, const char *outpu
 void assert_backends_agree(const example *e, int threads)
 {
     trial expected;
-    assert_true(trial_open(&expected, e, NN_REFERENCE_F64, 1, true));
-    /* The plain loops are slow, so the large examples, which ask for threads, leave the f32 reference out. */
-    for (size_t d = 0; d < LENGTH(tuned_devices) + (threads == 1); d++) {
+    assert_true(trial_open(&expected, e, (setup){NN_REFERENCE_F64, 1, .literal = true}));
+    const setup setups[] = {{.device = NN_REFERENCE},
+                            {.device = NN_CPU_PORTABLE},
+                            {.device = NN_CPU_PORTABLE, .trains = true},
+                            {.device = NN_CPU_AVX2},
+                            {.device = NN_CPU_AVX512}};
+    for (size_t s = 0; s < LENGTH(setups); s++) {
+        setup how = setups[s];
+        how.threads = threads;
         trial found;
-        if (!trial_open(&found, e, d < LENGTH(tuned_devices) ? tuned_devices[d] : NN_REFERENCE, threads, false))
+        if (!trial_open(&found, e, how))
             continue;
         rig_run(&found.rig); /* A second run must not be upset by what the first left in memory. */
         compare(&found, &expected, "value", expected.value_size);

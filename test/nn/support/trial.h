@@ -42,8 +42,15 @@ typedef struct port_name {
 } port_name;
 port_name numbered(const char *stem, int index);
 
+typedef struct setup {
+    nn_device device;
+    int threads;
+    bool literal;
+    bool trains; /* The program assigns something, which lets a back end use a vendor's library. */
+} setup;
+
 /* Also runs it once. False if this processor cannot run the device. */
-bool trial_open(trial *t, const example *e, nn_device device, int threads, bool literal);
+bool trial_open(trial *t, const example *e, setup how);
 void trial_close(trial *t);
 
 /* Every output, on every tuned back end and on the f32 reference, equals that of the unoptimised f64 reference. */
