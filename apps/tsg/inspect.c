@@ -205,13 +205,12 @@ int inspect_command(int argc, char **argv)
         .examples = "  tsg inspect trips.csv\n"
                     "  tsg inspect log.txt --columns vehicle,time,lon,lat -o trips.csv\n"
                     "  tsg inspect real.csv synthetic.csv --map city.osm.pbf -n 50 -o trips.png",
+        .files = "trips, a map or a model",
         .options = options,
         .reading = &job.reading};
     int exit_code = exit_done;
     if (!parse_command_line(&command, argc, argv, &job.line, &exit_code))
         return exit_code;
-    if (job.line.file_count == 0)
-        return usage_error(command.name, "name trips, a map or a model");
     if (job.as_json && job.output_path && strcmp(job.output_path, "-") == 0)
         return usage_error(command.name, "--json and -o - cannot share standard output");
     /* With -o, the description is no longer the result but a summary. */

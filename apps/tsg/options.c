@@ -147,5 +147,7 @@ bool parse_command_line(const command_spec *command, int argc, char **argv, comm
         print_help(command, &table);
     line->files = (const char *const *)argv + optind;
     line->file_count = (size_t)(argc - optind);
+    if (*exit_code == exit_done && !help && line->file_count == 0)
+        *exit_code = usage_error(command->name, "name %s", command->files);
     return *exit_code == exit_done && !help;
 }

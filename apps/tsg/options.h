@@ -39,6 +39,7 @@ typedef struct option_spec {
 
 typedef struct command_spec {
     const char *name, *usage, *description, *examples;
+    const char *files; /* What the user must name at least one of. */
     const option_spec *options;
     tsg_read_options *reading; /* If it is set, the command takes the input options. */
 } command_spec;

@@ -69,12 +69,13 @@ int sample_command(int argc, char **argv)
                                       "in the period of the training trips.",
                                   .examples = "  tsg sample city.tsg -n 100000 -o synthetic.csv.gz\n"
                                               "  tsg sample city.tsg -n 10 --step 15 --seed 7 -o -",
+                                  .files = "the model",
                                   .options = options};
     int exit_code = exit_done;
     if (!parse_command_line(&command, argc, argv, &job.line, &exit_code))
         return exit_code;
-    if (job.line.file_count != 1)
-        return usage_error(command.name, "name one model");
+    if (job.line.file_count > 1)
+        return usage_error(command.name, "name only one model");
     if (!job.output_path)
         return usage_error(command.name, "name the file to write with -o, or give -o - for standard output");
     return run_command(&job.line, work, &job);

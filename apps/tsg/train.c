@@ -35,7 +35,7 @@ static nn_status check_job(nn_context *context, const train_job *job)
     }
     if (to_standard_output > 1)
         return nn_fail(context, NN_ERROR_ARGUMENT, "only one output can go to standard output");
-    tsg_file_kind kind = TSG_FILE_MAP;
+    tsg_file_kind kind = TSG_FILE_MAP; /* Only to see that the map can be opened. */
     return tsg_file_kind_of(context, job->map_path, &kind);
 }
 
@@ -138,13 +138,12 @@ static int parse_and_run(int argc, char **argv, text_list settings)
                        "trip a row, plain or gzip; folders of them; or - for standard input.",
         .examples = "  tsg train trips.csv --map city.osm.pbf -o city.tsg\n"
                     "  tsg train logs/ --vehicle-per-file --map city.png --effort 0.05 -o try.tsg",
+        .files = "the trips to learn from",
         .options = options,
         .reading = &job.reading};
     int exit_code = exit_done;
     if (!parse_command_line(&command, argc, argv, &job.line, &exit_code))
         return exit_code;
-    if (job.line.file_count == 0)
-        return usage_error(command.name, "name the trips to learn from");
     if (!job.map_path)
         return usage_error(command.name, "name a map of the trips' area with --map");
     if (!job.model_path)

@@ -41,9 +41,8 @@ int leave_scratch(void **state)
 void write_bytes(const char *path, const void *bytes, size_t size)
 {
     FILE *file = fopen(path, "wb");
-    assert_non_null(file);
-    assert_int_equal(fwrite(bytes, 1, size, file), size);
-    assert_int_equal(fclose(file), 0);
+    const bool written = file && fwrite(bytes, 1, size, file) == size;
+    assert_true(file && fclose(file) == 0 && written);
 }
 
 void write_text(const char *path, const char *text)
@@ -69,7 +68,8 @@ char *read_text(const char *path)
 int count_files(const char *folder)
 {
     DIR *entries = opendir(folder);
-    assert_non_null(entries);
+    if (!entries)
+        return -1;
     int count = 0;
     while (readdir(entries))
         count++;

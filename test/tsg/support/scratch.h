@@ -17,7 +17,7 @@ void write_bytes(const char *path, const void *bytes, size_t size);
 void write_text(const char *path, const char *text);
 /* Unpacks gzip. Free the text with free(). */
 char *read_text(const char *path);
-/* Hidden files included. */
+/* Hidden files included. -1 if there is no such folder. */
 int count_files(const char *folder);
 
 /* The texts are cut at their size. */
