@@ -27,7 +27,7 @@ typedef struct options {
 
 static bool refuse(const char *what, const char *value)
 {
-    (void)fprintf(stderr, "tsg-bench: %s: %s\n", what, value);
+    fprintf(stderr, "tsg-bench: %s: %s\n", what, value);
     return false;
 }
 
@@ -64,7 +64,6 @@ static bool parse(int argc, char *argv[], options *chosen)
         {"threads", required_argument, nullptr, 't'}, {"seconds", required_argument, nullptr, 's'},
         {"device", required_argument, nullptr, 'd'},  {"profile", no_argument, nullptr, 'p'},
         {"help", no_argument, nullptr, 'h'},          {}};
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): there is one thread so far.
     for (int letter = 0; (letter = getopt_long(argc, argv, "h", known, nullptr)) != -1;)
         if (!parse_option(letter, chosen))
             return false;
@@ -79,7 +78,7 @@ int main(int argc, char *argv[])
     options chosen = {.seconds = 1.5};
     const bool understood = parse(argc, argv, &chosen);
     if (!understood || chosen.help) {
-        (void)fputs(usage, understood ? stdout : stderr);
+        fputs(usage, understood ? stdout : stderr);
         return understood ? EXIT_SUCCESS : exit_usage;
     }
     nn_context *context = nullptr;
@@ -95,7 +94,7 @@ int main(int argc, char *argv[])
             status = nn_fail(context, NN_ERROR_SYSTEM, "cannot write the results");
     }
     if (status != NN_OK)
-        (void)fprintf(stderr, "tsg-bench: %s\n", context ? nn_error(context) : "cannot start the threads");
+        fprintf(stderr, "tsg-bench: %s\n", context ? nn_error(context) : "cannot start the threads");
     nn_context_destroy(context);
     return status == NN_OK ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -87,8 +87,8 @@ static nn_status inspect(const bench *b, FILE *profile)
         NN_TRY(nn_run_checked(b->workspaces[i], b->draw));
         if (!profile)
             continue;
-        (void)fprintf(profile, "%s, %s (%d in a step), on %s:\n", b->work->name, b->work->phases[i].name,
-                      b->work->phases[i].repeats, nn_store_device_name(b->store));
+        fprintf(profile, "%s, %s (%d in a step), on %s:\n", b->work->name, b->work->phases[i].name,
+                b->work->phases[i].repeats, nn_store_device_name(b->store));
         NN_TRY(nn_profile(b->workspaces[i], b->draw, 20, profile));
     }
     return NN_OK;

@@ -10,6 +10,9 @@
 #define KERNEL_QUOTE(text) #text
 #define KERNEL_TEXT(macro) KERNEL_QUOTE(macro)
 
+/* States what the compiler in libnn guarantees. The sanitizers check it. */
+#define ASSUME(fact) ((fact) ? (void)0 : unreachable())
+
 extern const kernel_memory kernel_host_memory;
 extern const kernel_backend kernel_backend_portable, kernel_backend_avx2, kernel_backend_avx512;
 

@@ -77,8 +77,8 @@ static void assign_slots(emitter *e)
         const bool loads = e->code[n].action == KERNEL_LOAD;
         if (e->code[n].reduced_size > 0)
             continue;
-        int slot = loads ? e->map.slot_count : 0;
-        while (slot < e->map.slot_count && busy_until[slot] > n)
+        int slot = 0;
+        while (slot < e->map.slot_count && (loads || busy_until[slot] > n))
             slot++;
         e->code[n].slot = slot;
         busy_until[slot] = loads ? count : last_read[n];

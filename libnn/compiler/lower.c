@@ -5,7 +5,7 @@ static const nn_op copy_op = {.name = "copy", .kind = NN_KIND_MAP, .formula = KE
 static const nn_op pack_op = {.name = "pack", .kind = NN_KIND_KERNEL, .kernel = KERNEL_PACK};
 const nn_op nn_deliver_op = {.name = "deliver", .kind = NN_KIND_MAP, .formula = KERNEL_COPY, .unique = true};
 
-static nn_layout layout_of(const nn_graph *g, nn_value x) // NOLINT(misc-no-recursion): only along a chain of views.
+static nn_layout layout_of(const nn_graph *g, nn_value x)
 {
     const nn_node *node = nn_node_of(g, x);
     if (node->op->kind != NN_KIND_VIEW || node->op == &nn_reshape_op)

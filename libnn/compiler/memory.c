@@ -44,8 +44,8 @@ void nn_place(nn_program *program)
 
 nn_status nn_add_operand(nn_program *program, nn_step *step, nn_value x)
 {
-    NN_TRY(nn_reserve(program->context, (void *)&program->operands, &program->operand_capacity,
-                      program->operand_count + 1, sizeof x));
+    NN_TRY(nn_reserve(program->context, &program->operands, &program->operand_capacity, program->operand_count + 1,
+                      sizeof x));
     program->operands[program->operand_count++] = x;
     step->operand_count++;
     nn_buffer *buffer = &program->placements[program->placements[x.id].owner.id].buffer;
@@ -91,19 +91,19 @@ static size_t fit(nn_buffer *buffer, nn_buffer *alive[], size_t count)
 nn_status nn_plan_memory(nn_program *program)
 {
     const size_t nodes = program->graph->count;
-    nn_buffer **buffers = (nn_buffer **)nn_alloc(program->context, 2 * nodes, sizeof *buffers);
+    nn_buffer **buffers = nn_alloc(program->context, 2 * nodes, sizeof *buffers);
     if (!buffers)
         return NN_ERROR_MEMORY;
     size_t count = 0;
     for (size_t id = 1; id < nodes; id++)
         if (program->placements[id].buffer.used && !program->placements[id].buffer.tensor)
             buffers[count++] = &program->placements[id].buffer;
-    qsort((void *)buffers, count, sizeof *buffers, by_first_step);
+    qsort(buffers, count, sizeof *buffers, by_first_step);
     for (size_t i = 0, alive = 0; i < count; i++) {
         alive = fit(buffers[i], buffers + nodes, alive);
         if (end_of(buffers[i]) > program->workspace_size)
             program->workspace_size = end_of(buffers[i]);
     }
-    nn_free(program->context, (void *)buffers);
+    nn_free(program->context, buffers);
     return NN_OK;
 }

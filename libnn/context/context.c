@@ -76,7 +76,7 @@ nn_status nn_fail(nn_context *context, nn_status status, const char *format, ...
     va_list arguments;
     va_start(arguments, format);
     pthread_mutex_lock(&context->error_lock);
-    (void)vsnprintf(text, sizeof text, format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     memcpy(context->error, text, sizeof text);
     pthread_mutex_unlock(&context->error_lock);
     va_end(arguments);
@@ -107,11 +107,11 @@ nn_status nn_reserve(nn_context *context, void *items, size_t *capacity, size_t 
     const size_t grown = *capacity + *capacity / 2 + 16;
     const size_t wanted = count > grown ? count : grown;
     void *block = nullptr;
-    memcpy((void *)&block, items, sizeof block);
+    memcpy(&block, items, sizeof block);
     block = nn_resize(context, block, wanted, item_size);
     if (!block)
         return NN_ERROR_MEMORY;
-    memcpy(items, (void *)&block, sizeof block);
+    memcpy(items, &block, sizeof block);
     *capacity = wanted;
     return NN_OK;
 }
@@ -134,7 +134,7 @@ nn_status nn_say(nn_context *context, const char *format, ...)
     char text[text_size];
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(text, sizeof text, format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     return nn_report(context, &(nn_progress){.stage = "", .message = text});
 }

@@ -6,7 +6,7 @@
 static const nn_op none_op = {.name = "none", .kind = NN_KIND_INPUT};
 
 #define RESERVE(g, items, capacity, count)                                                                             \
-    nn_graph_check(g, nn_reserve((g)->context, (void *)&(g)->items, &(g)->capacity, count, sizeof *(g)->items))
+    nn_graph_check(g, nn_reserve((g)->context, &(g)->items, &(g)->capacity, count, sizeof *(g)->items))
 
 nn_status nn_graph_create(nn_store *store, nn_graph **graph)
 {
@@ -48,7 +48,7 @@ nn_value nn_graph_fail(nn_graph *g, const char *format, ...)
     const int used = scope_length > 0 ? snprintf(g->error, sizeof g->error, "in %.*s: ", scope_length, g->scope) : 0;
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(g->error + used, sizeof g->error - (size_t)used, format, arguments);
+    vsnprintf(g->error + used, sizeof g->error - (size_t)used, format, arguments);
     va_end(arguments);
     return nn_none;
 }
@@ -57,7 +57,7 @@ bool nn_graph_check(nn_graph *g, nn_status status)
 {
     if (status != NN_OK && g->status == NN_OK) {
         g->status = status;
-        (void)snprintf(g->error, sizeof g->error, "%s", nn_error(g->context));
+        snprintf(g->error, sizeof g->error, "%s", nn_error(g->context));
     }
     return g->status == NN_OK && status == NN_OK;
 }
@@ -153,7 +153,7 @@ void nn_enter(nn_graph *g, const char *scope)
     if (g->status != NN_OK)
         return;
     g->scope_ends[g->scope_depth++] = used;
-    (void)snprintf(g->scope + used, sizeof g->scope - used, "%s%s", scope, *scope ? "." : "");
+    snprintf(g->scope + used, sizeof g->scope - used, "%s%s", scope, *scope ? "." : "");
 }
 
 void nn_leave(nn_graph *g)

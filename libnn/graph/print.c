@@ -4,27 +4,26 @@
 /* Quotes and backslashes are escaped, so that a name stays text inside a Graphviz label. */
 static void print_name(const char *before, const char *name, FILE *to)
 {
-    (void)fputs(before, to);
+    fputs(before, to);
     for (; *name; name++) {
         if (*name == '"' || *name == '\\')
-            (void)fputc('\\', to);
-        (void)fputc(*name == '\n' ? ' ' : *name, to);
+            fputc('\\', to);
+        fputc(*name == '\n' ? ' ' : *name, to);
     }
 }
 
 void nn_print_node(const nn_graph *g, nn_value x, FILE *to)
 {
     const nn_node *node = nn_node_of(g, x);
-    (void)fprintf(to, "%%%d", x.id);
+    fprintf(to, "%%%d", x.id);
     print_name(" = ", nn_op_name(node), to);
     for (int i = 0; i < node->input_count; i++)
-        (void)fprintf(to, "%s%%%d%s", i == 0 ? "(" : ", ", nn_input_of(g, x, i).id,
-                      i == node->input_count - 1 ? ")" : "");
+        fprintf(to, "%s%%%d%s", i == 0 ? "(" : ", ", nn_input_of(g, x, i).id, i == node->input_count - 1 ? ")" : "");
     if (node->at.tensor)
         print_name(" ", node->at.tensor->name, to);
     if (node->at.constant != 0 || (node->op->kind == NN_KIND_MAP && node->input_count == 0))
-        (void)fprintf(to, " %g", node->at.constant);
-    (void)fprintf(to, " : %s", nn_shape_show(node->shape).text);
+        fprintf(to, " %g", node->at.constant);
+    fprintf(to, " : %s", nn_shape_show(node->shape).text);
     for (size_t i = 0; i < g->port_count; i++)
         if (g->ports[i].value.id == x.id)
             print_name(g->ports[i].is_input ? " <- " : " -> ", g->ports[i].name, to);
@@ -42,21 +41,21 @@ nn_status nn_graph_print(const nn_graph *g, FILE *to)
 {
     for (nn_value x = {1}; (size_t)x.id < g->count; x.id++) {
         nn_print_node(g, x, to);
-        (void)fputc('\n', to);
+        fputc('\n', to);
     }
     return nn_finish_printing(g->context, to);
 }
 
 nn_status nn_graph_draw(const nn_graph *g, FILE *to)
 {
-    (void)fputs("digraph {\n    node [shape=box, fontname=monospace];\n", to);
+    fputs("digraph {\n    node [shape=box, fontname=monospace];\n", to);
     for (nn_value x = {1}; (size_t)x.id < g->count; x.id++) {
-        (void)fprintf(to, "    n%d [label=\"", x.id);
+        fprintf(to, "    n%d [label=\"", x.id);
         nn_print_node(g, x, to);
-        (void)fputs("\"];\n", to);
+        fputs("\"];\n", to);
         for (int i = 0; i < nn_node_of(g, x)->input_count; i++)
-            (void)fprintf(to, "    n%d -> n%d;\n", nn_input_of(g, x, i).id, x.id);
+            fprintf(to, "    n%d -> n%d;\n", nn_input_of(g, x, i).id, x.id);
     }
-    (void)fputs("}\n", to);
+    fputs("}\n", to);
     return nn_finish_printing(g->context, to);
 }

@@ -19,10 +19,10 @@ static label label_of(const nn_program *program, const nn_step *step)
     label name = {};
     if (nn_node_of(g, step->first)->op == &nn_product_op) {
         const kernel_product *p = &step->kernel.product;
-        (void)snprintf(name.text, sizeof name.text, "product, making %c: x %s, w %s, y %s", "yxw"[p->role],
-                       nn_shape_show(NN_SHAPE(p->groups * p->batch, p->in_h, p->in_w, p->in_c)).text,
-                       nn_shape_show(NN_SHAPE(p->kernel_h, p->kernel_w, p->in_c, p->out_c)).text,
-                       nn_shape_show(NN_SHAPE(p->groups * p->batch, p->out_h, p->out_w, p->out_c)).text);
+        snprintf(name.text, sizeof name.text, "product, making %c: x %s, w %s, y %s", "yxw"[p->role],
+                 nn_shape_show(NN_SHAPE(p->groups * p->batch, p->in_h, p->in_w, p->in_c)).text,
+                 nn_shape_show(NN_SHAPE(p->kernel_h, p->kernel_w, p->in_c, p->out_c)).text,
+                 nn_shape_show(NN_SHAPE(p->groups * p->batch, p->out_h, p->out_w, p->out_c)).text);
         return name;
     }
     size_t used =
@@ -35,11 +35,11 @@ static label label_of(const nn_program *program, const nn_step *step)
 nn_status nn_program_print(const nn_program *program, FILE *to)
 {
     for (size_t i = 0; i < program->step_count; i++) {
-        (void)fprintf(to, "step %zu: %s\n", i, label_of(program, &program->steps[i]).text);
+        fprintf(to, "step %zu: %s\n", i, label_of(program, &program->steps[i]).text);
         for (nn_value x = program->steps[i].first; x.id; x = program->placements[x.id].next) {
-            (void)fputs(program->placements[x.id].kept ? "    memory   " : "    register ", to);
+            fputs(program->placements[x.id].kept ? "    memory   " : "    register ", to);
             nn_print_node(program->graph, x, to);
-            (void)fputc('\n', to);
+            fputc('\n', to);
         }
     }
     return nn_finish_printing(program->context, to);
@@ -101,11 +101,11 @@ nn_status nn_profile(nn_workspace *workspace, nn_draw draw, int runs, FILE *to)
             total_s += share_s;
         }
     const size_t count = total_by_label(program, timings);
-    (void)fprintf(to, "%9s %6s %5s\n%9.3f %5.1f%% %5zu  all\n", "ms", "share", "steps", 1e3 * total_s, 100.,
-                  program->step_count);
+    fprintf(to, "%9s %6s %5s\n%9.3f %5.1f%% %5zu  all\n", "ms", "share", "steps", 1e3 * total_s, 100.,
+            program->step_count);
     for (size_t i = 0; i < count; i++)
-        (void)fprintf(to, "%9.3f %5.1f%% %5d  %s\n", 1e3 * timings[i].seconds, 100 * timings[i].seconds / total_s,
-                      timings[i].steps, timings[i].name.text);
+        fprintf(to, "%9.3f %5.1f%% %5d  %s\n", 1e3 * timings[i].seconds, 100 * timings[i].seconds / total_s,
+                timings[i].steps, timings[i].name.text);
     nn_free(program->context, timings);
     return nn_finish_printing(program->context, to);
 }

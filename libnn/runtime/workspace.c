@@ -21,7 +21,7 @@ nn_status nn_workspace_create(const nn_program *program, nn_workspace **workspac
         return NN_ERROR_MEMORY;
     made->program = program;
     made->memory = store->backend->memory->allocate(&store->host, nn_program_workspace_bytes(program));
-    made->addresses = (void **)nn_alloc(program->context, program->operand_count, sizeof *made->addresses);
+    made->addresses = nn_alloc(program->context, program->operand_count, sizeof *made->addresses);
     made->staging = nn_alloc(program->context, program->staging_size, sizeof *made->staging);
     if (!made->memory || !made->addresses || !made->staging) {
         nn_workspace_destroy(made);
@@ -39,7 +39,7 @@ void nn_workspace_destroy(nn_workspace *workspace)
         return;
     const nn_store *store = workspace->program->store;
     store->backend->memory->release(&store->host, workspace->memory);
-    nn_free(store->context, (void *)workspace->addresses);
+    nn_free(store->context, workspace->addresses);
     nn_free(store->context, workspace->staging);
     nn_free(store->context, workspace);
 }

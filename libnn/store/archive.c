@@ -71,7 +71,7 @@ nn_status nn_archive_add(nn_archive *archive, nn_entry entry)
     if (find_entry(archive, entry.name) || strcmp(entry.name, "__metadata__") == 0)
         return nn_fail(context, NN_ERROR_ARGUMENT, "the name \"%s\" is taken", entry.name);
     NN_TRY(check_room(archive));
-    NN_TRY(nn_reserve(context, (void *)&archive->entries, &archive->capacity, archive->count + 1, sizeof entry));
+    NN_TRY(nn_reserve(context, &archive->entries, &archive->capacity, archive->count + 1, sizeof entry));
     char *name = nullptr;
     const void *data = copy_both(context, entry.data, nn_entry_bytes(entry), entry.name, &name);
     if (!data)
@@ -115,7 +115,7 @@ nn_status nn_archive_set_note(nn_archive *archive, const char *key, const char *
     if (index == archive->note_count)
         NN_TRY(check_room(archive));
     nn_note note = {};
-    NN_TRY(nn_reserve(context, (void *)&archive->notes, &archive->note_capacity, index + 1, sizeof note));
+    NN_TRY(nn_reserve(context, &archive->notes, &archive->note_capacity, index + 1, sizeof note));
     note.key = copy_both(context, key, strlen(key) + 1, text, &note.text);
     if (!note.key)
         return NN_ERROR_MEMORY;

@@ -38,7 +38,7 @@ static checksum checksum_of(const nn_archive *archive)
         if (strcmp(archive->notes[i].key, checksum_key) != 0)
             sum += hash_text(hash_text(nn_hash_start, archive->notes[i].key), archive->notes[i].text);
     checksum result;
-    (void)snprintf(result.text, sizeof result.text, "%016" PRIx64, sum);
+    snprintf(result.text, sizeof result.text, "%016" PRIx64, sum);
     return result;
 }
 

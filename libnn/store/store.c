@@ -28,7 +28,7 @@ static nn_status pick_backend(nn_context *context, nn_device device, const kerne
     switch (device) {
     case NN_REFERENCE: *backend = &kernel_backend_f32; return NN_OK;
     case NN_REFERENCE_F64: *backend = &kernel_backend_f64; return NN_OK;
-    case NN_CPU: name = getenv("NN_ISA"); break; // NOLINT(concurrency-mt-unsafe): we never change the environment.
+    case NN_CPU: name = getenv("NN_ISA"); break;
     case NN_CPU_PORTABLE: name = "portable"; break;
     case NN_CPU_AVX2: name = "avx2"; break;
     case NN_CPU_AVX512: name = "avx512"; break;
@@ -70,7 +70,7 @@ void nn_store_destroy(nn_store *store)
         return;
     for (size_t i = 0; i < store->count; i++)
         destroy_tensor(store, store->tensors[i]);
-    nn_free(store->context, (void *)store->tensors);
+    nn_free(store->context, store->tensors);
     nn_free(store->context, store);
 }
 
@@ -169,7 +169,7 @@ static void initialise(const nn_store *store, const nn_tensor *tensor, double ce
 static nn_status add(nn_store *store, const char *name, nn_shape shape, const nn_tensor **added)
 {
     nn_context *context = store->context;
-    NN_TRY(nn_reserve(context, (void *)&store->tensors, &store->capacity, store->count + 1, sizeof *store->tensors));
+    NN_TRY(nn_reserve(context, &store->tensors, &store->capacity, store->count + 1, sizeof *store->tensors));
     nn_tensor *tensor = nn_alloc(context, 1, sizeof *tensor);
     if (!tensor)
         return NN_ERROR_MEMORY;
@@ -207,9 +207,10 @@ nn_status nn_store_require(nn_store *store, const char *name, nn_shape shape, do
 nn_status nn_store_set(nn_store *store, const char *name, nn_shape shape, const float *values)
 {
     const nn_tensor *tensor = nullptr;
-    NN_TRY(nn_store_require(store, name, shape, 0, 0, &tensor));
-    nn_upload(store, tensor->address, values, sizeof *values, (size_t)nn_shape_size(shape));
-    return NN_OK;
+    const nn_status status = nn_store_require(store, name, shape, 0, 0, &tensor);
+    if (status == NN_OK && tensor)
+        nn_upload(store, tensor->address, values, sizeof *values, (size_t)nn_shape_size(shape));
+    return status;
 }
 
 nn_status nn_store_get(const nn_store *store, const char *name, float *values, size_t count)

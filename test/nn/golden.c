@@ -29,7 +29,7 @@ static const char *name_after(const golden *t, nn_entry entry, const char *prefi
 static nn_entry entry_named(const golden *t, const char *name)
 {
     char full[64];
-    (void)snprintf(full, sizeof full, "%s.%s", t->group, name);
+    snprintf(full, sizeof full, "%s.%s", t->group, name);
     nn_entry entry = {};
     assert_ok(&t->rig, nn_archive_find(t->archive, full, NN_F32, &entry));
     return entry;

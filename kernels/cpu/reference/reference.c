@@ -46,6 +46,7 @@ static void run_map(const kernel_map *map, void *const operands[])
         for (int64_t i = 0; i < op->reduced_size; i++)
             ((real *)operands[op->operand])[i] = op->action == KERNEL_SUM ? 0 : -INFINITY;
     }
+    ASSUME(map->rank >= 2 && map->rank <= KERNEL_MAX_RANK);
     real values[KERNEL_MAX_INSTRUCTIONS] = {};
     int64_t index[KERNEL_MAX_RANK] = {};
     for (int axis = 0; axis >= 0;) {

@@ -44,7 +44,7 @@ static plan plan_of(const kernel_map *map)
         if (is_shared(op))
             p.partial_size += round_up(op->reduced_size, KERNEL_ALIGNMENT / sizeof(float));
     }
-    p.grain = tiles / p.grains;
+    p.grain = tiles / larger(p.grains, 1);
     const int64_t worthwhile = elements * map->instruction_count / larger(least_part_work, 16 * p.partial_size);
     p.parts = smaller(smaller(worthwhile, most_parts), p.grains);
     p.parts = larger(p.parts / 2 * 2, 1);
@@ -82,6 +82,7 @@ static void run_tile(const kernel_map *map, machine *m, const int64_t index[], i
             w.at += index[axis] * op->stride[axis];
         float *home = w.at && is_dense(w) ? w.at : slot;
         state->value = home;
+        ASSUME(w.at || op->action == KERNEL_COMPUTE);
         switch (op->action) {
         case KERNEL_LOAD:
             if (home == slot && (state->loaded_from != w.at || state->loaded_count != count))
@@ -113,6 +114,7 @@ static void start_part(const plan *p, machine *m, int64_t part)
         const kernel_instruction *op = &p->map->instructions[n];
         m->state[n].base = op->operand < 0 ? nullptr : p->operands[op->operand];
         m->state[n].loaded_from = nullptr;
+        m->state[n].loaded_count = 0;
         if (part > 0 && is_shared(op)) {
             m->state[n].base = p->partials + partial;
             clear(op, m->state[n].base);
@@ -125,6 +127,9 @@ static void run_part(void *data, int64_t part, int thread)
 {
     const plan *p = data;
     const kernel_map *map = p->map;
+    ASSUME(map->rank >= 2 && map->rank <= KERNEL_MAX_RANK);
+    const int down = map->rank - 2;
+    const int across = map->rank - 1;
     machine m;
     m.registers = p->registers + (int64_t)thread * map->slot_count * tile_size;
     start_part(p, &m, part);
@@ -132,10 +137,8 @@ static void run_part(void *data, int64_t part, int thread)
     const int64_t first = p->grains * part / p->parts * p->grain;
     const int64_t end = p->grains * (part + 1) / p->parts * p->grain;
     int64_t index[KERNEL_MAX_RANK] = {};
-    for (int64_t axis = map->rank - 1, rest = first; axis >= 0; rest /= p->tiles[axis--])
+    for (int64_t axis = across, rest = first; axis >= 0; rest /= p->tiles[axis--])
         index[axis] = rest % p->tiles[axis] * p->extent[axis];
-    const int down = map->rank - 2;
-    const int across = map->rank - 1;
     for (int64_t tile = first; tile < end; tile++) {
         run_tile(map, &m, index, smaller(p->extent[down], map->size[down] - index[down]),
                  smaller(p->extent[across], map->size[across] - index[across]));

@@ -15,12 +15,13 @@ static void fill_chunk(const job *j, int64_t first, int64_t count)
 {
     const kernel_rows *shape = &j->step->rows;
     float *restrict u = j->result + first;
-    float v[chunk];
+    float v[chunk] = {};
     for (int64_t done = 0; done < count;) {
         const uint64_t sample = j->call->first_sample + (uint64_t)((first + done) / shape->width);
         const uint64_t key = kernel_sample_key(j->call->seed, j->call->step, shape->stream, sample);
         const int64_t place = (first + done) % shape->width;
         const int64_t run = smaller(count - done, shape->width - place);
+        ASSUME(run > 0);
         for (int64_t i = 0; i < run; i++) {
             const uint64_t bits = kernel_random_bits(key, (uint64_t)(place + i));
             u[done + i] = kernel_uniform_of(bits, 0);

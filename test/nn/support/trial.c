@@ -6,7 +6,7 @@
 port_name numbered(const char *stem, int index)
 {
     port_name name;
-    (void)snprintf(name.text, sizeof name.text, "%s%d", stem, index);
+    snprintf(name.text, sizeof name.text, "%s%d", stem, index);
     return name;
 }
 
@@ -73,8 +73,8 @@ void trial_close(trial *t)
 static void compare(const trial *found, const trial *expected, const char *output, int64_t size)
 {
     char what[200];
-    (void)snprintf(what, sizeof what, "%s (seed %lu) on %s, %s", found->example->name,
-                   (unsigned long)found->example->seed, nn_store_device_name(found->rig.store), output);
+    snprintf(what, sizeof what, "%s (seed %lu) on %s, %s", found->example->name, (unsigned long)found->example->seed,
+             nn_store_device_name(found->rig.store), output);
     double *ours = rig_read(&found->rig, output, size);
     double *theirs = rig_read(&expected->rig, output, size);
     assert_close(what, ours, theirs, size, 1e-4);
