@@ -370,7 +370,7 @@ typedef struct nn_compile_options {
 } nn_compile_options;
 
 /* Compiles what the graph's outputs and assignments need. `options` may be null. A program that assigns nothing
- * gives the same bits at any thread count; one that trains repeats exactly at the same count. */
+ * gives the same bits at any thread count, weight gradients aside. Any program repeats exactly at the same count. */
 NN_CHECKED nn_status nn_compile(nn_graph *g, const nn_compile_options *options, nn_program **program);
 void nn_program_destroy(nn_program *program);
 
