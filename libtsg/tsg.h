@@ -33,7 +33,7 @@ typedef struct tsg_trip {
 
 /* Every path that is read may be gzip, or "-" for standard input. Every path that is written is a tsg_output. */
 
-typedef enum tsg_file_kind { TSG_FILE_TRIPS, TSG_FILE_MAP, TSG_FILE_MODEL } tsg_file_kind;
+typedef enum tsg_file_kind { TSG_FILE_TRIPS, TSG_FILE_MAP, TSG_FILE_PICTURE, TSG_FILE_MODEL } tsg_file_kind;
 
 /* Tells by the first bytes. A pipe cannot be read twice, so it is taken for trips, as is any unknown format. */
 NN_CHECKED nn_status tsg_file_kind_of(nn_context *context, const char *path, tsg_file_kind *kind);
@@ -108,8 +108,8 @@ const char *tsg_drop_name(tsg_drop reason);
 typedef struct tsg_trips_summary {
     size_t trips, fixes, vehicles; /* No vehicles: the data has no vehicle ids. */
     tsg_box extent;                /* Of all trips but the strays, which go far from the rest. */
-    tsg_box box;                   /* That, rounded outward so that it shows no real fix: the default area of a model. */
-    size_t strays;                 /* Trips that leave the box. */
+    tsg_box box;   /* That, rounded outward so that it shows no real fix: the default area of a model. */
+    size_t strays; /* Trips that leave the box. */
     double first_time_s, last_time_s;
     double median_step_s;
     size_t dropped[TSG_DROP_COUNT];
@@ -186,7 +186,7 @@ typedef struct tsg_model tsg_model;
 
 /* All zeros are the defaults. */
 typedef struct tsg_train_options {
-    const char *preset; /* "paper" (also for null) or "paper-full". */
+    const char *preset; /* "default" (also for null), which needs a map of roads; "paper" or "paper-full". */
     uint64_t seed;
     const tsg_box *box;          /* The model's area. Null: that of the trips, ignoring strays. */
     double effort;               /* Scales the number of training steps. 0 means 1. */
@@ -199,6 +199,8 @@ typedef struct tsg_train_options {
 
 /* Fails with NN_ERROR_ARGUMENT where tsg_train() would for these options, before any file has to be read. */
 NN_CHECKED nn_status tsg_train_check(nn_context *context, const tsg_train_options *options);
+/* The same, and fails too if the map's file cannot be opened, or is a picture where the preset needs roads. */
+NN_CHECKED nn_status tsg_train_check_map(nn_context *context, const tsg_train_options *options, const char *path);
 
 /* The model keeps no pointer to the trips, the map or the options. The same input, options and thread count give the
  * same model. Each network reports its steps and losses as progress, and what is left out is told in messages. */
@@ -231,7 +233,7 @@ typedef struct tsg_model_info {
     bool independent_trips, has_critics;
     int64_t trip_count;                  /* The trips that it learned from. */
     double period_start_s, period_end_s; /* Departures are drawn between these two whole hours. */
-    double step_s;                       /* The default time between fixes. */
+    double step_s;                       /* The median time between fixes, unless another is asked for. */
     const tsg_setting_value *settings;
     int setting_count;
     const nn_archive *archive; /* Everything that the file holds. */
@@ -248,7 +250,8 @@ typedef struct tsg_sampler tsg_sampler;
 /* All zeros are the defaults. On one kind of processor, a model and these options fix every bit of every trip. */
 typedef struct tsg_sample_options {
     uint64_t seed;
-    double step_s; /* The time between fixes, from 0.1 to 3600 s. 0: the model's. */
+    double step_s;       /* Even steps, from 0.1 to 3600 s. 0: gaps like the training data's, or 3 s for the paper's. */
+    const double *noise; /* Scales the GPS noise, from 0 (exactly on the road) to 100. Null: 1. */
 } tsg_sample_options;
 
 /* `options` may be null. */
@@ -256,10 +259,11 @@ NN_CHECKED nn_status tsg_sampler_create(const tsg_model *model, const tsg_sample
                                         tsg_sampler **sampler);
 void tsg_sampler_destroy(tsg_sampler *sampler);
 
-/* The trip has no vehicle, and two fixes or more, one step apart. They are valid until the sampler's next trip. */
+/* The trip has no vehicle, and two fixes or more. They are valid until the sampler's next trip. */
 NN_CHECKED nn_status tsg_sampler_next(tsg_sampler *sampler, tsg_trip *trip);
 
-/* Of the dwell time that stage 1 made for the trips so far, the share (0 to 1) that the link's walk left out. */
+/* Of the dwell time that stage 1 made for the trips so far, the share (0 to 1) that the link's walk left out.
+ * Only the paper's presets have such a walk; for the default preset it is 0. */
 double tsg_sampler_dwell_left_out(const tsg_sampler *sampler);
 
 #ifdef __cplusplus

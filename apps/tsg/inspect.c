@@ -118,7 +118,7 @@ static nn_status inspect_files(console *screen, inspect_job *job)
         if (kind == TSG_FILE_TRIPS)
             job->trip_paths[job->trip_path_count++] = path;
         else
-            NN_TRY(kind == TSG_FILE_MAP ? inspect_map(screen, job, path) : inspect_model(screen, job, path));
+            NN_TRY(kind == TSG_FILE_MODEL ? inspect_model(screen, job, path) : inspect_map(screen, job, path));
     }
     const bool side_by_side = is_picture(job->output_path) && job->trip_path_count <= max_panels;
     const size_t files_in_set = side_by_side ? 1 : job->trip_path_count;

@@ -15,6 +15,11 @@ typedef struct optional_box {
     bool given;
 } optional_box;
 
+typedef struct optional_number {
+    double value;
+    bool given;
+} optional_number;
+
 /* Reads `text` into `target`. Returns null, or what it expected. */
 typedef const char *value_parser(const char *text, void *target);
 
@@ -24,6 +29,7 @@ value_parser parse_seed;       /* uint64_t */
 value_parser parse_count;      /* int64_t, from 1 */
 value_parser parse_small;      /* int, from 1 */
 value_parser parse_positive;   /* double */
+value_parser parse_factor;     /* optional_number, from 0 */
 value_parser parse_box;        /* optional_box */
 value_parser parse_date_order; /* tsg_date_order */
 value_parser parse_device;     /* const char * */

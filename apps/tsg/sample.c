@@ -9,6 +9,7 @@ typedef struct sample_job {
     command_line line;
     const char *output_path, *device;
     int64_t trip_count;
+    optional_number noise;
     tsg_sample_options sampling;
 
     tsg_model *model;
@@ -33,8 +34,11 @@ static nn_status sample(console *screen, sample_job *job)
         fix_count += trip.fix_count;
     }
     NN_TRY(tsg_writer_finish(job->writer));
-    announce(screen, "Wrote %" PRId64 " trips with %zu fixes in %s. The link left out %.1f %% of stage 1's dwell time.",
-             job->trip_count, fix_count, time_so_far(screen).text, 100 * tsg_sampler_dwell_left_out(job->sampler));
+    announce(screen, "Wrote %" PRId64 " trips with %zu fixes in %s.", job->trip_count, fix_count,
+             time_so_far(screen).text);
+    const double left_out = tsg_sampler_dwell_left_out(job->sampler);
+    if (left_out > 0)
+        announce(screen, "The link left out %.1f %% of stage 1's dwell time.", 100 * left_out);
     const char *credit = tsg_model_describe(job->model)->map_credit;
     if (*credit)
         announce(screen, "They follow a map whose credit is: %s", credit);
@@ -59,7 +63,9 @@ int sample_command(int argc, char **argv)
          "a .csv or .csv.gz file, or - for standard output"},
         {"count", 'n', "N", parse_count, &job.trip_count, "the number of trips (1000)"},
         {"seed", 0, "N", parse_seed, &job.sampling.seed, "another seed gives other trips (0)"},
-        {"step", 0, "SECONDS", parse_positive, &job.sampling.step_s, "the time between fixes (the model's: 3)"},
+        {"step", 0, "SECONDS", parse_positive, &job.sampling.step_s,
+         "even steps between fixes (gaps like the training\ndata's; 3 for the paper's presets)"},
+        {"noise", 0, "X", parse_factor, &job.noise, "scales the GPS noise; 0 is exactly on the road (1)"},
         {"device", 0, "DEVICE", parse_device, (void *)&job.device, "auto or cpu (auto)"},
         {}};
     const command_spec command = {.name = "sample",
@@ -78,5 +84,6 @@ int sample_command(int argc, char **argv)
         return usage_error(command.name, "name only one model");
     if (!job.output_path)
         return usage_error(command.name, "name the file to write with -o, or give -o - for standard output");
+    job.sampling.noise = job.noise.given ? &job.noise.value : nullptr;
     return run_command(&job.line, work, &job);
 }

@@ -35,8 +35,7 @@ static nn_status check_job(nn_context *context, const train_job *job)
     }
     if (to_standard_output > 1)
         return nn_fail(context, NN_ERROR_ARGUMENT, "only one output can go to standard output");
-    tsg_file_kind kind = TSG_FILE_MAP; /* Only to see that the map can be opened. */
-    return tsg_file_kind_of(context, job->map_path, &kind);
+    return tsg_train_check_map(context, &job->training, job->map_path);
 }
 
 static nn_status read_inputs(console *screen, train_job *job)
@@ -116,7 +115,8 @@ static int parse_and_run(int argc, char **argv, text_list settings)
         {"map", 0, "FILE", parse_text, (void *)&job.map_path,
          "OSM XML or PBF, GeoJSON lines, or a PNG or JPEG\nwith a world file"},
         {"preset", 0, "NAME", parse_text, (void *)&training->preset,
-         "paper, or paper-full for the paper's own\nnetwork sizes (paper)"},
+         "default; paper for the paper's method, which also\ntakes a picture as its map; or paper-full for\nthat with "
+         "the paper's network sizes (default)"},
         {"box", 0, "W,S,E,N", parse_box, &job.box, "the area, in degrees (the trips', ignoring strays)"},
         {"effort", 0, "X", parse_positive, &training->effort, "scales the training steps; 0.05 is a quick try (1)"},
         {"seed", 0, "N", parse_seed, &training->seed, "another seed gives another model (0)"},
@@ -137,7 +137,7 @@ static int parse_and_run(int argc, char **argv, text_list settings)
         .description = "Learns a model from trips and a map. TRIPS are CSV files with one fix or one\n"
                        "trip a row, plain or gzip; folders of them; or - for standard input.",
         .examples = "  tsg train trips.csv --map city.osm.pbf -o city.tsg\n"
-                    "  tsg train logs/ --vehicle-per-file --map city.png --effort 0.05 -o try.tsg",
+                    "  tsg train logs/ --vehicle-per-file --map city.png --preset paper -o try.tsg",
         .files = "the trips to learn from",
         .options = options,
         .reading = &job.reading};

@@ -46,12 +46,23 @@ const char *parse_small(const char *text, void *target)
     return nullptr;
 }
 
-const char *parse_positive(const char *text, void *target)
+static bool read_number(const char *text, double *value)
 {
     char *end = nullptr;
-    const double value = strtod(text, &end);
-    *(double *)target = value;
-    return *end == '\0' && isfinite(value) && value > 0 ? nullptr : "a number above 0";
+    *value = strtod(text, &end);
+    return end != text && *end == '\0' && isfinite(*value);
+}
+
+const char *parse_positive(const char *text, void *target)
+{
+    return read_number(text, target) && *(double *)target > 0 ? nullptr : "a number above 0";
+}
+
+const char *parse_factor(const char *text, void *target)
+{
+    optional_number *factor = target;
+    factor->given = true;
+    return read_number(text, &factor->value) && factor->value >= 0 ? nullptr : "a number, 0 or more";
 }
 
 const char *parse_box(const char *text, void *target)

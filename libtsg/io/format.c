@@ -25,8 +25,8 @@ static const signature signatures[] = {
     {0, "\3757zXZ", {TSG_FILE_TRIPS, "an xz archive"}},
     {0, "\x28\xb5\x2f\xfd", {TSG_FILE_TRIPS, "a Zstandard archive"}},
     {0, "7z\xbc\xaf", {TSG_FILE_TRIPS, "a 7z archive"}},
-    {0, "\x89PNG", {TSG_FILE_MAP, "a PNG picture"}},
-    {0, "\xff\xd8\xff", {TSG_FILE_MAP, "a JPEG picture"}},
+    {0, "\x89PNG", {TSG_FILE_PICTURE, "a PNG picture"}},
+    {0, "\xff\xd8\xff", {TSG_FILE_PICTURE, "a JPEG picture"}},
     {4, "\n\tOSMHeader", {TSG_FILE_MAP, "an OSM PBF map"}},
 };
 

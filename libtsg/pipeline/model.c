@@ -1,6 +1,5 @@
 #include "pipeline/model.h"
 
-#include "grid/track.h"
 #include "pipeline/facts.h"
 
 #include <math.h>
@@ -27,15 +26,11 @@ static nn_status open_model(tsg_model *m)
     NN_TRY(tsg_settings_load(context, m->archive, &m->settings));
     NN_TRY(tsg_settings_list(context, &m->settings, &m->setting_values, &m->info.setting_count));
     NN_TRY(check_weights(context, m->archive));
-    m->info.preset = tsg_preset_name(m->settings.preset);
+    m->info.preset = m->settings.preset->name;
     m->info.settings = m->setting_values;
-    m->info.step_s = tsg_track_step_s;
     m->info.archive = m->archive;
-
-    const tsg_frame frame = tsg_frame_of(m->info.box);
-    m->grid = tsg_grid_of(&frame, m->settings.stage1.grid);
-    NN_TRY(tsg_stage1_open(context, &m->settings.stage1, m->archive, &m->stage1));
-    return tsg_stage2_open(context, &m->grid, &m->settings.stage2, m->archive, &m->stage2);
+    m->frame = tsg_frame_of(m->info.box);
+    return m->settings.preset->method->open(m);
 }
 
 nn_status tsg_model_adopt(nn_context *context, void *bytes, size_t size, tsg_model **model)
@@ -73,8 +68,8 @@ void tsg_model_destroy(tsg_model *model)
 {
     if (!model)
         return;
-    tsg_stage2_close(model->stage2);
-    tsg_stage1_close(&model->stage1);
+    if (model->trained)
+        model->settings.preset->method->close(model->context, model->trained);
     nn_free(model->context, model->setting_values);
     nn_archive_destroy(model->archive);
     nn_free(model->context, model->bytes);

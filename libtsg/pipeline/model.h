@@ -1,9 +1,7 @@
 /* A model, ready to sample from. It never changes, so threads may share it. */
 #pragma once
 
-#include "pipeline/settings.h"
-#include "stage1/stage1.h"
-#include "stage2/stage2.h"
+#include "pipeline/method.h"
 
 struct tsg_model {
     nn_context *context;
@@ -13,9 +11,8 @@ struct tsg_model {
     tsg_model_info info;
     tsg_settings settings;
     tsg_setting_value *setting_values;
-    tsg_grid grid;
-    tsg_stage1 stage1;
-    tsg_stage2 *stage2;
+    tsg_frame frame;
+    void *trained; /* The method's part. */
 };
 
 /* Opens the bytes of a model file. They belong to the model from now on, and are freed if this fails. */

@@ -2,25 +2,21 @@
 
 #include "io/number.h"
 #include "pipeline/facts.h"
+#include "pipeline/method.h"
 
 #include <string.h>
 
-static const char *const preset_names[TSG_PRESET_COUNT] = {[TSG_PAPER] = "paper", [TSG_PAPER_FULL] = "paper-full"};
-
-/* Each stage's table, and where the struct that it describes lies in tsg_settings. */
-static const struct {
-    const tsg_setting_table *table;
-    size_t offset;
-} sections[] = {
-    {&tsg_stage1_table, offsetof(tsg_settings, stage1)},
-    {&tsg_border_table, offsetof(tsg_settings, borders)},
-    {&tsg_stage2_table, offsetof(tsg_settings, stage2)},
+static const tsg_preset presets[] = {
+    {"default", &tsg_driving_method, TSG_DEFAULT},
+    {"paper", &tsg_paper_method, TSG_PAPER},
+    {"paper-full", &tsg_paper_method, TSG_PAPER_FULL},
 };
 
-/* Sees all the sections as one table of tsg_settings. False past its end. */
-static bool setting_at(int index, tsg_setting *setting)
+/* Sees all the sections of a preset as one table of tsg_settings. False past its end. */
+static bool setting_at(const tsg_preset *preset, int index, tsg_setting *setting)
 {
-    for (size_t i = 0; i < sizeof sections / sizeof *sections; i++) {
+    const tsg_settings_section *sections = preset->method->sections;
+    for (size_t i = 0; i < tsg_most_sections && sections[i].table; i++) {
         if (index < sections[i].table->count) {
             *setting = sections[i].table->settings[index];
             setting->offset += sections[i].offset;
@@ -31,30 +27,27 @@ static bool setting_at(int index, tsg_setting *setting)
     return false;
 }
 
-const char *tsg_preset_name(tsg_preset preset)
-{
-    return preset_names[preset];
-}
-
 static nn_status apply_preset(nn_context *context, const char *name, tsg_settings *settings)
 {
     *settings = (tsg_settings){};
-    while (strcmp(name, preset_names[settings->preset]) != 0)
-        if (++settings->preset == TSG_PRESET_COUNT)
-            return nn_fail(context, NN_ERROR_ARGUMENT, "there is no preset \"%.40s\"; the presets are %s and %s", name,
-                           preset_names[TSG_PAPER], preset_names[TSG_PAPER_FULL]);
+    for (size_t i = 0; i < sizeof presets / sizeof *presets; i++)
+        if (strcmp(name, presets[i].name) == 0)
+            settings->preset = &presets[i];
+    if (!settings->preset)
+        return nn_fail(context, NN_ERROR_ARGUMENT, "there is no preset \"%.40s\"; the presets are %s, %s and %s", name,
+                       presets[0].name, presets[1].name, presets[2].name);
     tsg_setting setting;
-    for (int i = 0; setting_at(i, &setting); i++)
-        NN_TRY(tsg_setting_put(context, &setting, setting.presets[settings->preset], settings));
+    for (int i = 0; setting_at(settings->preset, i, &setting); i++)
+        NN_TRY(tsg_setting_put(context, &setting, setting.presets[settings->preset->column], settings));
     return NN_OK;
 }
 
-static nn_status refuse_name(nn_context *context, const char *name, size_t length)
+static nn_status refuse_name(nn_context *context, const tsg_settings *settings, const char *name, size_t length)
 {
-    nn_fail(context, NN_ERROR_ARGUMENT, "there is no setting \"%.*s\"; the settings are",
-            length < 80 ? (int)length : 80, name);
+    nn_fail(context, NN_ERROR_ARGUMENT, "there is no setting \"%.*s\" in the preset %s; its settings are",
+            length < 80 ? (int)length : 80, name, settings->preset->name);
     tsg_setting setting;
-    for (int i = 0; setting_at(i, &setting); i++)
+    for (int i = 0; setting_at(settings->preset, i, &setting); i++)
         nn_fail(context, NN_ERROR_ARGUMENT, "%s%s %s", nn_error(context), i > 0 ? "," : "", setting.name);
     return NN_ERROR_ARGUMENT;
 }
@@ -68,15 +61,15 @@ static nn_status apply_change(nn_context *context, const char *change, tsg_setti
         return nn_fail(context, NN_ERROR_ARGUMENT, "the setting \"%.80s\" is not of the form NAME=NUMBER", change);
     const size_t length = (size_t)(equals - change);
     tsg_setting setting;
-    for (int i = 0; setting_at(i, &setting); i++)
+    for (int i = 0; setting_at(settings->preset, i, &setting); i++)
         if (strlen(setting.name) == length && memcmp(setting.name, change, length) == 0)
             return tsg_setting_put(context, &setting, value, settings);
-    return refuse_name(context, change, length);
+    return refuse_name(context, settings, change, length);
 }
 
 nn_status tsg_settings_choose(nn_context *context, const tsg_train_options *options, tsg_settings *settings)
 {
-    NN_TRY(apply_preset(context, options->preset ? options->preset : preset_names[TSG_PAPER], settings));
+    NN_TRY(apply_preset(context, options->preset ? options->preset : presets[0].name, settings));
     for (int i = 0; i < options->setting_count; i++)
         NN_TRY(apply_change(context, options->settings[i], settings));
     return NN_OK;
@@ -96,11 +89,11 @@ static entry_name entry_name_of(const tsg_setting *setting)
 nn_status tsg_settings_save(const tsg_settings *settings, nn_archive *archive)
 {
     tsg_setting setting;
-    for (int i = 0; setting_at(i, &setting); i++) {
+    for (int i = 0; setting_at(settings->preset, i, &setting); i++) {
         const entry_name name = entry_name_of(&setting);
         NN_TRY(tsg_number_save(archive, name.text, tsg_setting_get(&setting, settings)));
     }
-    return nn_archive_set_note(archive, "preset", preset_names[settings->preset]);
+    return nn_archive_set_note(archive, "preset", settings->preset->name);
 }
 
 nn_status tsg_settings_load(nn_context *context, const nn_archive *archive, tsg_settings *settings)
@@ -108,7 +101,7 @@ nn_status tsg_settings_load(nn_context *context, const nn_archive *archive, tsg_
     const char *preset = nn_archive_note(archive, "preset");
     NN_TRY(apply_preset(context, preset ? preset : "", settings));
     tsg_setting setting;
-    for (int i = 0; setting_at(i, &setting); i++) {
+    for (int i = 0; setting_at(settings->preset, i, &setting); i++) {
         const entry_name name = entry_name_of(&setting);
         double value = 0;
         NN_TRY(tsg_number_load(context, archive, name.text, setting.low, setting.high, &value));
@@ -121,7 +114,7 @@ nn_status tsg_settings_list(nn_context *context, const tsg_settings *settings, t
 {
     size_t capacity = 0;
     tsg_setting setting;
-    for (*count = 0; setting_at(*count, &setting); ++*count) {
+    for (*count = 0; setting_at(settings->preset, *count, &setting); ++*count) {
         NN_TRY(nn_reserve(context, (void *)values, &capacity, (size_t)*count + 1, sizeof **values));
         (*values)[*count] = (tsg_setting_value){setting.name, setting.meaning, tsg_setting_get(&setting, settings)};
     }

@@ -1,18 +1,33 @@
 /* All the settings of a model: a preset's values, with the user's changes. */
 #pragma once
 
+#include "drive/settings.h"
 #include "link/borders.h"
 #include "stage1/settings.h"
 #include "stage2/settings.h"
 
+typedef struct tsg_method tsg_method;
+
+typedef struct tsg_preset {
+    const char *name;
+    const tsg_method *method;
+    tsg_column column;
+} tsg_preset;
+
+/* Only the parts that the preset's method names have values. */
 typedef struct tsg_settings {
-    tsg_preset preset;
+    const tsg_preset *preset;
+    tsg_drive_settings drive;
     tsg_stage1_settings stage1;
     tsg_border_settings borders;
     tsg_stage2_settings stage2;
 } tsg_settings;
 
-const char *tsg_preset_name(tsg_preset preset);
+/* A stage's table, and where the struct that it describes lies in tsg_settings. */
+typedef struct tsg_settings_section {
+    const tsg_setting_table *table;
+    size_t offset;
+} tsg_settings_section;
 
 /* From the options' preset and settings. Fails with NN_ERROR_ARGUMENT. */
 [[nodiscard]] nn_status tsg_settings_choose(nn_context *context, const tsg_train_options *options,

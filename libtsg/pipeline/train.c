@@ -1,7 +1,8 @@
 /* Training, from trips and a map to a model. */
-#include "pipeline/batch.h"
 #include "pipeline/facts.h"
+#include "pipeline/model.h"
 #include "pipeline/selection.h"
+#include "trips/store.h"
 
 static constexpr int default_min_support = 5;
 
@@ -29,6 +30,26 @@ nn_status tsg_train_check(nn_context *context, const tsg_train_options *options)
     return read_options(context, options, &settings, &info);
 }
 
+static nn_status check_map(nn_context *context, const tsg_preset *preset, bool is_picture)
+{
+    if (is_picture && preset->method->needs_roads)
+        return nn_fail(context, NN_ERROR_DATA,
+                       "the map is a picture, but the preset %s routes on roads: give OSM XML, OSM PBF or GeoJSON "
+                       "lines, or learn from the picture with --preset paper",
+                       preset->name);
+    return NN_OK;
+}
+
+nn_status tsg_train_check_map(nn_context *context, const tsg_train_options *options, const char *path)
+{
+    tsg_settings settings;
+    tsg_model_info info;
+    tsg_file_kind kind = TSG_FILE_MAP;
+    NN_TRY(read_options(context, options, &settings, &info));
+    NN_TRY(tsg_file_kind_of(context, path, &kind));
+    return check_map(context, settings.preset, kind == TSG_FILE_PICTURE);
+}
+
 static nn_status choose_box(nn_context *context, const tsg_trips *trips, const tsg_box *given, tsg_box *box)
 {
     if (tsg_trips_count(trips) == 0)
@@ -50,76 +71,32 @@ static tsg_support_rule support_rule_of(const tsg_model_info *info)
     return (tsg_support_rule){.min_support = info->min_support, .independent_trips = info->independent_trips};
 }
 
-/* The paper's two stages learn apart, each from the real trips. The link between them learns nothing. */
-static nn_status train_paper(nn_context *context, const tsg_trips *trips, const tsg_map *map,
-                             const tsg_settings *settings, const tsg_model_info *info, nn_archive *archive)
-{
-    const tsg_frame frame = tsg_frame_of(info->box);
-    const tsg_grid grid = tsg_grid_of(&frame, settings->stage1.grid);
-    const tsg_stage1_lesson first = {.grid = &grid,
-                                     .trips = trips,
-                                     .settings = &settings->stage1,
-                                     .seed = info->seed,
-                                     .effort = info->effort,
-                                     .keep_critics = info->has_critics};
-    const tsg_stage2_lesson second = {.grid = &grid,
-                                      .trips = trips,
-                                      .map = map,
-                                      .settings = &settings->stage2,
-                                      .support = support_rule_of(info),
-                                      .seed = info->seed,
-                                      .effort = info->effort,
-                                      .keep_critics = info->has_critics};
-    NN_TRY(tsg_stage1_train(context, &first, archive));
-    return tsg_stage2_train(context, &second, archive);
-}
-
-/* Losses can look healthy while the matrices are empty or in shreds, so the user hears what some trips are like. */
-static nn_status tell_of_trial(nn_context *context, const tsg_batch *batch)
-{
-    double matrix_dwell_s = 0;
-    double left_out_s = 0;
-    int single_cells = 0;
-    for (int i = 0; i < tsg_batch_trips; i++) {
-        matrix_dwell_s += batch->walks[i].matrix_dwell_s;
-        left_out_s += batch->walks[i].left_out_s;
-        single_cells += batch->walks[i].visit_count == 1;
-    }
-    NN_TRY(nn_say(context, "In %d trial trips of %.0f s on average, the link left out %.0f %% of the dwell time.",
-                  tsg_batch_trips, (matrix_dwell_s - left_out_s) / tsg_batch_trips, 100 * left_out_s / matrix_dwell_s));
-    if (2 * single_cells > tsg_batch_trips || 2 * left_out_s > matrix_dwell_s)
-        return nn_say(context, "Warning: stage 1 has not learned to make connected trips. Train with more effort.");
-    return NN_OK;
-}
-
-static nn_status try_out(const tsg_model *model)
-{
-    tsg_batch batch;
-    nn_status status = tsg_batch_open(model, model->info.seed, &batch);
-    if (status == NN_OK)
-        status = tsg_batch_make(&batch, 0);
-    if (status == NN_OK)
-        status = tell_of_trial(model->context, &batch);
-    tsg_batch_close(&batch);
-    return status;
-}
-
 /* The model is opened from the bytes of its file, so it is the very one that loading gives. */
 static nn_status learn(nn_context *context, const tsg_trips *trips, const tsg_map *map, const tsg_settings *settings,
                        tsg_model_info *info, nn_archive *archive, tsg_model **model)
 {
+    const tsg_method *method = settings->preset->method;
+    const tsg_frame frame = tsg_frame_of(info->box);
+    const tsg_lesson lesson = {.frame = &frame,
+                               .trips = trips,
+                               .map = map,
+                               .settings = settings,
+                               .support = support_rule_of(info),
+                               .seed = info->seed,
+                               .effort = info->effort,
+                               .keep_critics = info->has_critics};
     info->trip_count = (int64_t)tsg_trips_count(trips);
     info->map_credit = tsg_map_summarize(map).credit;
     NN_TRY(tsg_departure_period(trips, &info->period_start_s, &info->period_end_s));
     NN_TRY(tsg_facts_save(info, archive));
     NN_TRY(tsg_settings_save(settings, archive));
     NN_TRY(nn_say(context, "Learning from %zu trips.", tsg_trips_count(trips)));
-    NN_TRY(train_paper(context, trips, map, settings, info, archive));
+    NN_TRY(method->train(context, &lesson, archive));
     void *bytes = nullptr;
     size_t size = 0;
     NN_TRY(nn_archive_encode(archive, &bytes, &size));
     NN_TRY(tsg_model_adopt(context, bytes, size, model));
-    return try_out(*model);
+    return method->try_out ? method->try_out(*model) : NN_OK;
 }
 
 nn_status tsg_train(nn_context *context, const tsg_trips *trips, const tsg_map *map, const tsg_train_options *options,
@@ -130,7 +107,8 @@ nn_status tsg_train(nn_context *context, const tsg_trips *trips, const tsg_map *
     tsg_model_info info;
     NN_TRY(read_options(context, options, &settings, &info));
     if (!map)
-        return nn_fail(context, NN_ERROR_ARGUMENT, "the preset %s needs a map", tsg_preset_name(settings.preset));
+        return nn_fail(context, NN_ERROR_ARGUMENT, "the preset %s needs a map", settings.preset->name);
+    NN_TRY(check_map(context, settings.preset, tsg_map_summarize(map).width > 0));
     NN_TRY(choose_box(context, trips, options->box, &info.box));
 
     const tsg_frame frame = tsg_frame_of(info.box);

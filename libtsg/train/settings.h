@@ -8,14 +8,15 @@
 
 #include "nn.h"
 
-typedef enum tsg_preset { TSG_PAPER, TSG_PAPER_FULL, TSG_PRESET_COUNT } tsg_preset;
+/* Which of a setting's values a preset takes. The default preset has a table of its own, with one column. */
+typedef enum tsg_column { TSG_DEFAULT = 0, TSG_PAPER = 0, TSG_PAPER_FULL = 1, TSG_COLUMN_COUNT = 2 } tsg_column;
 
 typedef struct tsg_setting {
     const char *name;
     size_t offset;
     bool whole; /* An int, or else a double. */
     double low, high;
-    double presets[TSG_PRESET_COUNT];
+    double presets[TSG_COLUMN_COUNT];
     const char *meaning;
 } tsg_setting;
 

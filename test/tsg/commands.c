@@ -6,7 +6,8 @@
 #define TRAIN "tsg train real.csv --map town.osm "
 /* A few steps of tiny networks: these tests are about the commands, and not about what is learned. */
 #define TINY                                                                                                           \
-    "--threads 1 --effort 0.0005 --set grid=8 --set stage1.generator_width=2 --set stage1.critic_width=2 "             \
+    "--preset paper --threads 1 --effort 0.0005 --set grid=8 --set stage1.generator_width=2 "                          \
+    "--set stage1.critic_width=2 "                                                                                     \
     "--set encoder.width=2 --set stage2.width=8 --set stage2.embedding=8 --set stage2.batch=32 "
 
 static int make_town(void **state)

@@ -17,8 +17,12 @@ static constexpr int vehicle_count = 8;
 
 static tsg_train_options tiny_options(void)
 {
-    return (tsg_train_options){
-        .seed = 7, .box = &town, .effort = 1e-4, .settings = tiny, .setting_count = sizeof tiny / sizeof *tiny};
+    return (tsg_train_options){.preset = "paper",
+                               .seed = 7,
+                               .box = &town,
+                               .effort = 1e-4,
+                               .settings = tiny,
+                               .setting_count = sizeof tiny / sizeof *tiny};
 }
 
 /* From the west end of the town's one street, to its east end or (with `stray`) north of that. */
@@ -147,10 +151,12 @@ static void bad_options_are_refused_by_name(void **state)
                                     {"stage1.lambda=0,5", "NAME=NUMBER"},
                                     {"stage1.lambda=nan", "NAME=NUMBER"},
                                     {"grid", "NAME=NUMBER"},
-                                    {"gri=8", "the settings are grid, "}};
+                                    {"gri=8", "its settings are grid, "}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        assert_refused(*state, tsg_train_check(*state, &(tsg_train_options){.settings = cases[i], .setting_count = 1}),
-                       cases[i][1]);
+        assert_refused(
+            *state,
+            tsg_train_check(*state, &(tsg_train_options){.preset = "paper", .settings = cases[i], .setting_count = 1}),
+            cases[i][1]);
     assert_refused(*state, tsg_train_check(*state, &(tsg_train_options){.preset = "best"}), "no preset \"best\"");
     assert_refused(*state, tsg_train_check(*state, &(tsg_train_options){.effort = NAN}), "effort");
     assert_refused(*state, tsg_train_check(*state, &(tsg_train_options){.box = &(tsg_box){11, 50, 10, 51}}), "wide");
