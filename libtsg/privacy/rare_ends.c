@@ -1,64 +1,66 @@
 #include "privacy/rare_ends.h"
 
+#include "privacy/census.h"
 #include "trips/store.h"
-
-#include <math.h>
-#include <stdlib.h>
 
 /* A few blocks of houses: wide enough to hold the scatter of the fixes around one door. */
 static constexpr double cell_side_m = 250;
+/* A door, a parking place or a taxi rank, with most of the scatter of its fixes. */
+static constexpr float spot_side_m = 50;
+/* Regulars of one taxi rank differ severalfold in how often they come, but seldom by more than this. */
+static constexpr size_t haunt_factor = 8;
+/* So many more ends are no habit yet: one round of errands can leave them. */
+static constexpr size_t haunt_allowance = 12;
 
-typedef struct trip_end {
-    int32_t row, column;
-    int32_t vehicle;
-    int32_t trip;
-} trip_end;
-
-typedef struct census {
-    trip_end *ends; /* Of the trips that are still kept, by cell and then by vehicle. */
-    size_t end_count;
-    bool *left_out; /* For each trip. */
-    size_t next_trip;
-} census;
-
-static bool same_cell(const trip_end *a, const trip_end *b)
+/* Whether `own` ends are far more than the min_support-th most frequent vehicle has among those from `first` to `end`.
+ */
+static bool is_haunt(const tsg_census *census, size_t first, size_t end, size_t own, int min_support)
 {
-    return a->row == b->row && a->column == b->column;
+    if (own <= haunt_allowance)
+        return false;
+    int peers = 0;
+    for (size_t next = 0; first < end && peers < min_support; first = next) {
+        next = tsg_census_vehicle_end(census, first);
+        peers += own <= haunt_factor * (next - first) + haunt_allowance;
+    }
+    return peers < min_support;
 }
 
-static int by_cell_and_vehicle(const void *left, const void *right)
+/* The spots around it go too, for the fixes that scatter furthest. */
+static void leave_out_haunt(tsg_census *census, tsg_trip_end at)
 {
-    const trip_end *a = left;
-    const trip_end *b = right;
-    if (a->row != b->row)
-        return a->row - b->row;
-    return a->column != b->column ? a->column - b->column : a->vehicle - b->vehicle;
+    for (int32_t row = at.row - 1; row <= at.row + 1; row++)
+        for (int32_t column = at.column - 1; column <= at.column + 1; column++)
+            tsg_census_leave_out(census, (tsg_trip_end){.row = row, .column = column, .vehicle = at.vehicle});
 }
 
-static trip_end end_at(const tsg_frame *frame, tsg_stored_fix fix, int32_t vehicle, int32_t trip)
+static void judge_spots(tsg_census *census, int min_support)
 {
-    const tsg_point point =
-        tsg_frame_project(frame, fix.lon_e7 / tsg_units_per_degree, fix.lat_e7 / tsg_units_per_degree);
-    return (trip_end){(int32_t)floor(point.y_m / cell_side_m), (int32_t)floor(point.x_m / cell_side_m), vehicle, trip};
-}
-
-static void list_ends(const tsg_trips *trips, const tsg_frame *frame, bool independent_trips, census *counted)
-{
-    for (size_t b = 0; b < tsg_trips_block_count(trips); b++) {
-        const tsg_trip_block block = tsg_trips_block(trips, b);
-        for (size_t i = 0; i < block.count; i++) {
-            const tsg_stored_trip *trip = &block.trips[i];
-            const int32_t number = (int32_t)(block.first + i);
-            const int32_t vehicle = independent_trips ? number : trip->vehicle;
-            counted->ends[counted->end_count++] = end_at(frame, trip->fixes[0], vehicle, number);
-            counted->ends[counted->end_count++] = end_at(frame, trip->fixes[trip->fix_count - 1], vehicle, number);
+    for (size_t first = 0, end = 0; first < census->end_count; first = end) {
+        end = tsg_census_cell_end(census, first);
+        for (size_t at = first, next = 0; at < end; at = next) {
+            next = tsg_census_vehicle_end(census, at);
+            if (is_haunt(census, first, end, next - at, min_support))
+                leave_out_haunt(census, census->ends[at]);
         }
     }
-    qsort(counted->ends, counted->end_count, sizeof *counted->ends, by_cell_and_vehicle);
+}
+
+/* A haunt is a small spot that one vehicle uses far more than the others do, however busy the street is. Four grids lie
+ * half a spot apart, so that a haunt on a border of one is well inside a spot of another. */
+static void remove_haunts(tsg_census *census, int min_support)
+{
+    constexpr float half_m = spot_side_m / 2;
+    const tsg_point shifts_m[] = {{0, 0}, {half_m, 0}, {0, half_m}, {half_m, half_m}};
+    for (size_t i = 0; i < sizeof shifts_m / sizeof *shifts_m; i++) {
+        tsg_census_sort(census, spot_side_m, shifts_m[i]);
+        judge_spots(census, min_support);
+    }
+    tsg_census_prune(census);
 }
 
 /* Leaves out all trips of a cell with too few vehicles, or those of a vehicle that has over half of its ends. */
-static void judge_cell(const trip_end *ends, size_t count, int min_support, bool *left_out)
+static void judge_cell(const tsg_trip_end *ends, size_t count, int min_support, bool *left_out)
 {
     int vehicles = 0;
     const int32_t middle_vehicle = ends[count / 2].vehicle; /* In sorted ends, only it can have over half. */
@@ -73,26 +75,20 @@ static void judge_cell(const trip_end *ends, size_t count, int min_support, bool
 }
 
 /* Returns whether any trip was left out. */
-static bool judge_cells(census *counted, int min_support)
+static bool judge_cells(tsg_census *census, int min_support)
 {
-    trip_end *ends = counted->ends;
-    const size_t count = counted->end_count;
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && same_cell(&ends[first], &ends[end]))
-            end++;
-        judge_cell(ends + first, end - first, min_support, counted->left_out);
+    for (size_t first = 0, end = 0; first < census->end_count; first = end) {
+        end = tsg_census_cell_end(census, first);
+        judge_cell(census->ends + first, end - first, min_support, census->left_out);
     }
-    counted->end_count = 0;
-    for (size_t i = 0; i < count; i++)
-        if (!counted->left_out[ends[i].trip])
-            ends[counted->end_count++] = ends[i];
-    return counted->end_count < count;
+    return tsg_census_prune(census);
 }
 
+/* `data` points to the place of the next trip in `left_out`. */
 static bool is_kept(void *data, const tsg_stored_trip *)
 {
-    census *counted = data;
-    return !counted->left_out[counted->next_trip++];
+    const bool **left_out = (const bool **)data;
+    return !*(*left_out)++;
 }
 
 static nn_status check_vehicles(const tsg_trips *trips, int min_support)
@@ -115,15 +111,19 @@ static nn_status check_vehicles(const tsg_trips *trips, int min_support)
     return NN_OK;
 }
 
-static nn_status apply_rule(const tsg_trips *trips, const tsg_frame *frame, tsg_support_rule rule, census *counted)
+static nn_status apply_rule(const tsg_trips *trips, const tsg_frame *frame, tsg_support_rule rule, tsg_census *counted)
 {
     nn_context *context = tsg_trips_context(trips);
     if (rule.min_support == 1)
         return nn_say(context, "Privacy: --min-support 1 keeps rare ends, so the model may give places away.");
     if (!rule.independent_trips)
         NN_TRY(check_vehicles(trips, rule.min_support));
-    list_ends(trips, frame, rule.independent_trips, counted);
-    /* Support is a fact about a place, so it is counted once, on all trips. But a trip that is left out takes its other
+    tsg_census_list(counted, trips, frame, rule.independent_trips);
+    /* Haunts go first, so that their trips lend no support to the places at their other ends. */
+    if (!rule.independent_trips)
+        remove_haunts(counted, rule.min_support);
+    tsg_census_sort(counted, cell_side_m, (tsg_point){});
+    /* Support is a fact about a place, so it is counted once. But a trip that is left out takes its other
      * end with it, which can leave that cell to one vehicle. So that test is repeated until it holds for the trips
      * that the stages will see. */
     for (bool changed = judge_cells(counted, rule.min_support); changed;)
@@ -151,11 +151,12 @@ nn_status tsg_remove_rare_ends(const tsg_trips *trips, const tsg_frame *frame, t
     if (rule.min_support < 1)
         return nn_fail(context, NN_ERROR_ARGUMENT, "the minimum support must be 1 or more");
     const size_t count = tsg_trips_count(trips);
-    census counted = {.ends = nn_alloc(context, 2 * count, sizeof *counted.ends),
-                      .left_out = nn_alloc(context, count, sizeof *counted.left_out)};
+    tsg_census counted = {.ends = nn_alloc(context, 2 * count, sizeof *counted.ends),
+                          .left_out = nn_alloc(context, count, sizeof *counted.left_out)};
     nn_status status = counted.ends && counted.left_out ? apply_rule(trips, frame, rule, &counted) : NN_ERROR_MEMORY;
+    const bool *next = counted.left_out;
     if (status == NN_OK)
-        status = tsg_trips_select(trips, is_kept, &counted, kept);
+        status = tsg_trips_select(trips, is_kept, (void *)&next, kept);
     nn_free(context, counted.ends);
     nn_free(context, counted.left_out);
     return status;

@@ -236,6 +236,39 @@ static void a_place_is_not_left_to_one_vehicle_by_the_rule_itself(void **state)
     assert_int_equal(apply_rule(town_with_secret(*state, 3, 6, true), 5, false), 0);
 }
 
+/* The nth of some fixes within 30 m of a place. */
+static tsg_fix scattered(double time_s, double lon, int n)
+{
+    const double off_deg = 0.27 * block_deg * pow(n % 41 / 40.0, 2);
+    return (tsg_fix){time_s, lon + off_deg * cos(n), 1 + off_deg * sin(n)};
+}
+
+/* Twenty vehicles come `visits` times each to `public_lon`. The resident's round trips have 200 ends at `own_lon`. */
+static tsg_builder *busy_street(nn_context *context, int visits, double public_lon, double own_lon)
+{
+    tsg_builder *builder = ordinary_town(context, true);
+    for (int i = 0; i < 20 * visits; i++)
+        add(builder, 1 + i / visits, (tsg_fix[]){{0, station, 1}, scattered(250, public_lon, i)}, 2);
+    for (int i = 0; i < 200; i += 2)
+        add(builder, resident, (tsg_fix[]){scattered(0, own_lon, i), {200, market, 1}, scattered(400, own_lon, i + 1)},
+            3);
+    return builder;
+}
+
+static void a_door_on_a_busy_street_is_left_out_wherever_the_borders_lie(void **state)
+{
+    for (int step = 0; step < 12; step++) {
+        const double door = 1.0415 + 0.04 * block_deg * step;
+        assert_int_equal(apply_rule(busy_street(*state, 25, 1.0408, door), 5, false), 500);
+        assert_int_equal(apply_rule(busy_street(*state, 15, door, door), 5, false), 300);
+    }
+}
+
+static void a_rank_keeps_its_regulars(void **state)
+{
+    assert_int_equal(apply_rule(busy_street(*state, 40, 1.0415, 1.0415), 5, false), 900);
+}
+
 static void trips_count_as_vehicles_only_on_request(void **state)
 {
     assert_int_equal(apply_rule(ordinary_town(*state, false), 5, false), -1);
@@ -282,6 +315,8 @@ int main(void)
         cmocka_unit_test(a_planted_home_is_left_out),
         cmocka_unit_test(a_shared_place_is_kept_without_its_dominant_vehicle),
         cmocka_unit_test(a_place_is_not_left_to_one_vehicle_by_the_rule_itself),
+        cmocka_unit_test(a_door_on_a_busy_street_is_left_out_wherever_the_borders_lie),
+        cmocka_unit_test(a_rank_keeps_its_regulars),
         cmocka_unit_test(trips_count_as_vehicles_only_on_request),
         cmocka_unit_test(the_writer_spells_every_fix_alike),
     };
