@@ -234,6 +234,7 @@ typedef struct tsg_model_info {
     int64_t trip_count;                  /* The trips that it learned from. */
     double period_start_s, period_end_s; /* Departures are drawn between these two whole hours. */
     double step_s;                       /* The median time between fixes, unless another is asked for. */
+    double trips_per_day;                /* The mean volume of a calendar. 0 for the paper's presets. */
     const tsg_setting_value *settings;
     int setting_count;
     const nn_archive *archive; /* Everything that the file holds. */
@@ -241,25 +242,69 @@ typedef struct tsg_model_info {
 
 const tsg_model_info *tsg_model_describe(const tsg_model *model);
 
+/* ---- Requests ---- */
+
+typedef struct tsg_place {
+    double lon, lat;
+} tsg_place;
+
+/* What is given of a trip. What is left open follows the real trips that fit the rest. All zeros leave all open, and
+ * the paper's presets take nothing else. */
+typedef struct tsg_request {
+    bool has_from, has_to, has_departure;
+    tsg_place from, to; /* The trip starts, or ends, on a road near the place. */
+    double departure_s; /* The time of its first fix, which need not lie in the training period. */
+} tsg_request;
+
+/* Fails with NN_ERROR_DATA for a place outside the model's box, or with no road within 300 m that can be both reached
+ * and left. */
+NN_CHECKED nn_status tsg_request_check(const tsg_model *model, const tsg_request *request);
+
+/* Reads and checks a CSV file with one request a row, and any of the columns from_lon, from_lat, to_lon, to_lat and
+ * depart. Empty cells are open. Free `*requests` with nn_free(). */
+NN_CHECKED nn_status tsg_requests_read(const tsg_model *model, const char *path, tsg_date_order order,
+                                       tsg_request **requests, size_t *count);
+
+/* Reads a time as it may stand in a file of trips, or a date alone for its midnight. With no offset it is UTC. */
+NN_CHECKED nn_status tsg_time_parse(nn_context *context, const char *text, tsg_date_order order, double *time_s);
+
+/* A fleet's traffic on given days: as many trips as the model learned for those weekdays and hours. */
+typedef struct tsg_calendar {
+    double start_s;
+    int days;     /* 0 means 1. */
+    double scale; /* Multiplies the number of trips. 0 means 1. */
+} tsg_calendar;
+
 /* ---- Sampling ---- */
 
-/* An endless stream of new trips, in constant memory. It makes them in batches, on all the context's threads. A
- * sampler serves one thread at a time, and any number of samplers may share a model, which must outlive them. */
+/* A stream of new trips, in constant memory. It makes them in batches, on all the context's threads. A sampler serves
+ * one thread at a time, and any number of samplers may share a model, which must outlive them. */
 typedef struct tsg_sampler tsg_sampler;
 
-/* All zeros are the defaults. On one kind of processor, a model and these options fix every bit of every trip. */
+/* All zeros are the defaults. On one kind of processor, a model and these options fix every bit of every trip. The
+ * paper's presets take only the first two. */
 typedef struct tsg_sample_options {
     uint64_t seed;
     double step_s;       /* Even steps, from 0.1 to 3600 s. 0: gaps like the training data's, or 3 s for the paper's. */
     const double *noise; /* Scales the GPS noise, from 0 (exactly on the road) to 100. Null: 1. */
+    tsg_request conditions;      /* For every trip, as far as its own request leaves them open. */
+    const tsg_request *requests; /* If not null: one trip for each, in order. They must outlive the sampler. */
+    size_t request_count;
+    const tsg_calendar *calendar; /* If not null: its trips, in order of departure. Not with requests or a departure. */
 } tsg_sample_options;
 
-/* `options` may be null. */
+/* `options` may be null. All requests are checked here, before any trip is made. */
 NN_CHECKED nn_status tsg_sampler_create(const tsg_model *model, const tsg_sample_options *options,
                                         tsg_sampler **sampler);
 void tsg_sampler_destroy(tsg_sampler *sampler);
 
-/* The trip has no vehicle, and two fixes or more. They are valid until the sampler's next trip. */
+#define TSG_ENDLESS INT64_MAX
+
+/* How many trips it makes in all: those of its requests or its calendar, or else TSG_ENDLESS. */
+int64_t tsg_sampler_trip_count(const tsg_sampler *sampler);
+
+/* The trip has no vehicle, and two fixes or more. They are valid until the sampler's next trip.
+ * An open departure is a whole second in the training period. Asking for a trip after the last is an error. */
 NN_CHECKED nn_status tsg_sampler_next(tsg_sampler *sampler, tsg_trip *trip);
 
 /* Of the dwell time that stage 1 made for the trips so far, the share (0 to 1) that the link's walk left out.

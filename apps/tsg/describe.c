@@ -88,6 +88,8 @@ void print_model(FILE *stream, const tsg_model *model)
     print_period(stream, info->period_start_s, info->period_end_s);
     print_box(stream, "area", info->box);
     fprintf(stream, "  step      %g s\n", info->step_s);
+    if (info->trips_per_day > 0)
+        fprintf(stream, "  volume    %.1f trips a day\n", info->trips_per_day);
     print_credit(stream, info->map_credit);
     fputs("Settings (tsg train --set NAME=VALUE):\n", stream);
     for (int i = 0; i < info->setting_count; i++)
@@ -175,6 +177,7 @@ json_t *model_json(const tsg_model *model)
     put(&object, "first_time", number_json(info->period_start_s));
     put(&object, "last_time", number_json(info->period_end_s));
     put(&object, "step", number_json(info->step_s));
+    put(&object, "trips_per_day", number_json(info->trips_per_day));
     put(&object, "settings", settings);
     return object;
 }

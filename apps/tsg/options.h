@@ -20,6 +20,11 @@ typedef struct optional_number {
     bool given;
 } optional_number;
 
+typedef struct optional_place {
+    tsg_place place;
+    bool given;
+} optional_place;
+
 /* Reads `text` into `target`. Returns null, or what it expected. */
 typedef const char *value_parser(const char *text, void *target);
 
@@ -30,6 +35,8 @@ value_parser parse_count;      /* int64_t, from 1 */
 value_parser parse_small;      /* int, from 1 */
 value_parser parse_positive;   /* double */
 value_parser parse_factor;     /* optional_number, from 0 */
+value_parser parse_days;       /* int, from 1 */
+value_parser parse_place;      /* optional_place */
 value_parser parse_box;        /* optional_box */
 value_parser parse_date_order; /* tsg_date_order */
 value_parser parse_device;     /* const char * */

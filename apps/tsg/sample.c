@@ -7,35 +7,68 @@ static constexpr int64_t default_trip_count = 1000;
 
 typedef struct sample_job {
     command_line line;
-    const char *output_path, *device;
+    const char *output_path, *requests_path, *departure, *start, *device;
     int64_t trip_count;
     optional_number noise;
+    optional_place from, to;
+    tsg_date_order date_order;
+    tsg_calendar calendar;
     tsg_sample_options sampling;
 
     tsg_model *model;
+    tsg_request *requests;
     tsg_sampler *sampler;
     tsg_writer *writer;
 } sample_job;
 
+static nn_status read_time(nn_context *context, const sample_job *job, const char *option, const char *text,
+                           double *time_s)
+{
+    const nn_status status = text ? tsg_time_parse(context, text, job->date_order, time_s) : NN_OK;
+    return status == NN_OK ? NN_OK : nn_fail(context, status, "--%s: %s", option, nn_error(context));
+}
+
+/* All that can be found wrong is, before the first trip is written. */
+static nn_status prepare(nn_context *context, sample_job *job)
+{
+    tsg_sample_options *sampling = &job->sampling;
+    sampling->noise = job->noise.given ? &job->noise.value : nullptr;
+    sampling->calendar = job->start ? &job->calendar : nullptr;
+    sampling->conditions = (tsg_request){.has_from = job->from.given,
+                                         .has_to = job->to.given,
+                                         .has_departure = job->departure != nullptr,
+                                         .from = job->from.place,
+                                         .to = job->to.place};
+    NN_TRY(read_time(context, job, "depart", job->departure, &sampling->conditions.departure_s));
+    NN_TRY(read_time(context, job, "start", job->start, &job->calendar.start_s));
+    NN_TRY(check_device(context, job->device));
+    NN_TRY(tsg_output_check(context, job->output_path, (const char *[]){job->line.files[0], job->requests_path}, 2));
+    NN_TRY(tsg_writer_create(context, job->output_path, TSG_ACCESS_USUAL, &job->writer));
+    NN_TRY(tsg_model_load(context, job->line.files[0], &job->model));
+    if (job->requests_path)
+        NN_TRY(tsg_requests_read(job->model, job->requests_path, job->date_order, &job->requests,
+                                 &sampling->request_count));
+    sampling->requests = job->requests;
+    return tsg_sampler_create(job->model, sampling, &job->sampler);
+}
+
 static nn_status sample(console *screen, sample_job *job)
 {
     nn_context *context = screen->context;
-    NN_TRY(check_device(context, job->device));
-    NN_TRY(tsg_output_check(context, job->output_path, job->line.files, 1));
-    NN_TRY(tsg_writer_create(context, job->output_path, TSG_ACCESS_USUAL, &job->writer));
-    NN_TRY(tsg_model_load(context, job->line.files[0], &job->model));
-    NN_TRY(tsg_sampler_create(job->model, &job->sampling, &job->sampler));
+    NN_TRY(prepare(context, job));
+    int64_t trip_count = tsg_sampler_trip_count(job->sampler);
+    if (trip_count == TSG_ENDLESS)
+        trip_count = job->trip_count > 0 ? job->trip_count : default_trip_count;
     size_t fix_count = 0;
-    for (int64_t done = 0; done < job->trip_count; done++) {
+    for (int64_t done = 0; done < trip_count; done++) {
         tsg_trip trip;
-        NN_TRY(nn_report(context, &(nn_progress){.stage = "sampling", .done = done, .total = job->trip_count}));
+        NN_TRY(nn_report(context, &(nn_progress){.stage = "sampling", .done = done, .total = trip_count}));
         NN_TRY(tsg_sampler_next(job->sampler, &trip));
         NN_TRY(tsg_writer_add(job->writer, &trip));
         fix_count += trip.fix_count;
     }
     NN_TRY(tsg_writer_finish(job->writer));
-    announce(screen, "Wrote %" PRId64 " trips with %zu fixes in %s.", job->trip_count, fix_count,
-             time_so_far(screen).text);
+    announce(screen, "Wrote %" PRId64 " trips with %zu fixes in %s.", trip_count, fix_count, time_so_far(screen).text);
     const double left_out = tsg_sampler_dwell_left_out(job->sampler);
     if (left_out > 0)
         announce(screen, "The link left out %.1f %% of stage 1's dwell time.", 100 * left_out);
@@ -51,13 +84,30 @@ static nn_status work(console *screen, void *data)
     const nn_status status = sample(screen, job);
     tsg_writer_destroy(job->writer);
     tsg_sampler_destroy(job->sampler);
+    nn_free(screen->context, job->requests);
     tsg_model_destroy(job->model);
     return status;
 }
 
+/* Null if the options go together. */
+static const char *complaint_about(const sample_job *job)
+{
+    if (job->line.file_count > 1)
+        return "name only one model";
+    if (!job->output_path)
+        return "name the file to write with -o, or give -o - for standard output";
+    if ((job->trip_count > 0) + (job->requests_path != nullptr) + (job->start != nullptr) > 1)
+        return "-n, --requests and --start each set the number of trips, so give only one";
+    if (!job->start && (job->calendar.days > 0 || job->calendar.scale > 0))
+        return "--days and --scale need --start, the first date";
+    if (job->start && job->departure)
+        return "--start and --depart both set the departures, so give only one";
+    return nullptr;
+}
+
 int sample_command(int argc, char **argv)
 {
-    sample_job job = {.trip_count = default_trip_count};
+    sample_job job = {};
     const option_spec options[] = {
         {"output", 'o', "OUT", parse_text, (void *)&job.output_path,
          "a .csv or .csv.gz file, or - for standard output"},
@@ -66,24 +116,31 @@ int sample_command(int argc, char **argv)
         {"step", 0, "SECONDS", parse_positive, &job.sampling.step_s,
          "even steps between fixes (gaps like the training\ndata's; 3 for the paper's presets)"},
         {"noise", 0, "X", parse_factor, &job.noise, "scales the GPS noise; 0 is exactly on the road (1)"},
+        {"from", 0, "LON,LAT", parse_place, &job.from, "where the trips start"},
+        {"to", 0, "LON,LAT", parse_place, &job.to, "where they end"},
+        {"depart", 0, "TIME", parse_text, (void *)&job.departure, "when they start, such as 2026-03-02T08:05 (UTC)"},
+        {"requests", 0, "FILE", parse_text, (void *)&job.requests_path,
+         "in place of -n: a CSV file with one trip a row, and\nany of from_lon,from_lat,to_lon,to_lat,depart"},
+        {"start", 0, "DATE", parse_text, (void *)&job.start,
+         "in place of -n: the fleet's traffic from this date\non, in order of departure"},
+        {"days", 0, "N", parse_days, &job.calendar.days, "for so many days (1)"},
+        {"scale", 0, "X", parse_positive, &job.calendar.scale, "times the learned number of trips (1)"},
+        {"date-order", 0, "ORDER", parse_date_order, &job.date_order, "dmy, mdy or ymd, for dates like 03/04/13"},
         {"device", 0, "DEVICE", parse_device, (void *)&job.device, "auto or cpu (auto)"},
         {}};
-    const command_spec command = {.name = "sample",
-                                  .usage = "MODEL -o OUT [OPTION...]",
-                                  .description =
-                                      "Makes new trips, and writes them as CSV: trip_id,time,lon,lat. They depart\n"
-                                      "in the period of the training trips.",
-                                  .examples = "  tsg sample city.tsg -n 100000 -o synthetic.csv.gz\n"
-                                              "  tsg sample city.tsg -n 10 --step 15 --seed 7 -o -",
-                                  .files = "the model",
-                                  .options = options};
+    const command_spec command = {
+        .name = "sample",
+        .usage = "MODEL -o OUT [OPTION...]",
+        .description = "Makes new trips, and writes them as CSV: trip_id,time,lon,lat. What is not given\n"
+                       "follows the real trips, and open departures fall in their period.",
+        .examples = "  tsg sample city.tsg -n 100000 -o synthetic.csv.gz\n"
+                    "  tsg sample city.tsg -n 10 --from -8.67,41.237 --depart 2026-03-02T03:00 -o -\n"
+                    "  tsg sample city.tsg --start 2026-03-02 --days 7 --scale 2 --step 5 -o week.csv",
+        .files = "the model",
+        .options = options};
     int exit_code = exit_done;
     if (!parse_command_line(&command, argc, argv, &job.line, &exit_code))
         return exit_code;
-    if (job.line.file_count > 1)
-        return usage_error(command.name, "name only one model");
-    if (!job.output_path)
-        return usage_error(command.name, "name the file to write with -o, or give -o - for standard output");
-    job.sampling.noise = job.noise.given ? &job.noise.value : nullptr;
-    return run_command(&job.line, work, &job);
+    const char *complaint = complaint_about(&job);
+    return complaint ? usage_error(command.name, "%s", complaint) : run_command(&job.line, work, &job);
 }

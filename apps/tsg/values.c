@@ -37,13 +37,23 @@ const char *parse_count(const char *text, void *target)
     return read_whole(text, 1, INT64_MAX, target) ? nullptr : "a whole number above 0";
 }
 
-const char *parse_small(const char *text, void *target)
+static bool read_int(const char *text, int most, int *target)
 {
     uint64_t value = 0;
-    if (!read_whole(text, 1, 1024, &value))
-        return "a whole number from 1 to 1024";
-    *(int *)target = (int)value;
-    return nullptr;
+    if (!read_whole(text, 1, (uint64_t)most, &value))
+        return false;
+    *target = (int)value;
+    return true;
+}
+
+const char *parse_small(const char *text, void *target)
+{
+    return read_int(text, 1024, target) ? nullptr : "a whole number from 1 to 1024";
+}
+
+const char *parse_days(const char *text, void *target)
+{
+    return read_int(text, 36'525, target) ? nullptr : "a whole number from 1 to 36525";
 }
 
 static bool read_number(const char *text, double *value)
@@ -65,16 +75,33 @@ const char *parse_factor(const char *text, void *target)
     return read_number(text, &factor->value) && factor->value >= 0 ? nullptr : "a number, 0 or more";
 }
 
+/* Longitudes and latitudes in turn, with commas between. */
+static bool read_degrees(const char *text, int count, double degrees[])
+{
+    for (int i = 0; i < count; i++) {
+        char *end = nullptr;
+        degrees[i] = strtod(text, &end);
+        if (end == text || *end != (i + 1 < count ? ',' : '\0') || !(fabs(degrees[i]) <= (i % 2 ? 90 : 180)))
+            return false;
+        text = end + 1;
+    }
+    return true;
+}
+
+const char *parse_place(const char *text, void *target)
+{
+    double degrees[2];
+    if (!read_degrees(text, 2, degrees))
+        return "LONGITUDE,LATITUDE in degrees";
+    *(optional_place *)target = (optional_place){{degrees[0], degrees[1]}, true};
+    return nullptr;
+}
+
 const char *parse_box(const char *text, void *target)
 {
     double edges[4];
-    for (int i = 0; i < 4; i++) {
-        char *end = nullptr;
-        edges[i] = strtod(text, &end);
-        if (end == text || *end != (i < 3 ? ',' : '\0') || !(fabs(edges[i]) <= (i % 2 ? 90 : 180)))
-            return "WEST,SOUTH,EAST,NORTH in degrees";
-        text = end + 1;
-    }
+    if (!read_degrees(text, 4, edges))
+        return "WEST,SOUTH,EAST,NORTH in degrees";
     const tsg_box box = {edges[0], edges[1], edges[2], edges[3]};
     const bool crosses_180th_meridian = box.west - box.east > 180;
     if (box.south >= box.north || (box.west >= box.east && !crosses_180th_meridian))

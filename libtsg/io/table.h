@@ -11,6 +11,9 @@ constexpr int tsg_max_columns = 1024;
 /* Read at a time. Small enough to stay in the cache until it is split. */
 constexpr size_t tsg_table_chunk_size = 512 << 10;
 
+/* The rarest in ordinary text comes first, as a row with semicolons may well hold commas and spaces too. */
+constexpr char tsg_delimiters[] = "\t;|, ";
+
 typedef struct tsg_row {
     tsg_text whole; /* Null at the end of the file. */
     int64_t line;

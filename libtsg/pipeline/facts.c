@@ -52,6 +52,19 @@ nn_status tsg_box_check(nn_context *context, tsg_box box)
     return NN_OK;
 }
 
+tsg_box_text tsg_box_text_of(tsg_box box)
+{
+    tsg_box_text result = {};
+    const double edges[] = {box.west, box.south, box.east, box.north};
+    size_t length = 0;
+    for (int i = 0; i < 4; i++) {
+        const long thousandths = lround(fmin(fabs(edges[i]), 360) * 1000);
+        length += (size_t)snprintf(result.text + length, sizeof result.text - length, "%s%s%ld.%03ld", i > 0 ? "," : "",
+                                   edges[i] < 0 ? "-" : "", thousandths / 1000, thousandths % 1000);
+    }
+    return result;
+}
+
 nn_status tsg_facts_save(const tsg_model_info *info, nn_archive *archive)
 {
     const nn_measure numbers[] = {

@@ -13,6 +13,13 @@ constexpr double tsg_most_effort = 1000;
 /* Fails with NN_ERROR_ARGUMENT unless a model can have this area. */
 [[nodiscard]] nn_status tsg_box_check(nn_context *context, tsg_box box);
 
-/* These cover all of `info` but the preset, the settings, the step and the archive. Loading checks the format first. */
+typedef struct tsg_box_text {
+    char text[96];
+} tsg_box_text;
+
+/* W,S,E,N for a message, rounded to about 100 m. It prints whole numbers only, which no locale changes. */
+tsg_box_text tsg_box_text_of(tsg_box box);
+
+/* These cover `info` up to its period, but for the preset. Loading checks the format first. */
 [[nodiscard]] nn_status tsg_facts_save(const tsg_model_info *info, nn_archive *archive);
 [[nodiscard]] nn_status tsg_facts_load(nn_context *context, const nn_archive *archive, tsg_model_info *info);

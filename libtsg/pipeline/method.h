@@ -30,7 +30,7 @@ struct tsg_method {
     /* Sets the model's `trained` and `info.step_s` from its frame, settings and archive. */
     nn_status (*open)(tsg_model *model);
     void (*close)(nn_context *context, void *trained);
-    /* Whether a trip can start or end here. Null for a method that takes no wishes. */
+    /* Whether a trip can start or end here. Null for a method that takes no wishes, and so has no calendar. */
     bool (*reaches)(const void *trained, tsg_point place);
 
     nn_status (*start)(const tsg_model *model, tsg_driver_options options, void **maker, size_t *capacity);

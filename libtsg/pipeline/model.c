@@ -30,7 +30,11 @@ static nn_status open_model(tsg_model *m)
     m->info.settings = m->setting_values;
     m->info.archive = m->archive;
     m->frame = tsg_frame_of(m->info.box);
-    return m->settings.preset->method->open(m);
+    const tsg_method *method = m->settings.preset->method;
+    if (method->reaches)
+        NN_TRY(tsg_volume_load(context, m->archive, &m->volume));
+    m->info.trips_per_day = tsg_volume_per_week(&m->volume) / 7;
+    return method->open(m);
 }
 
 nn_status tsg_model_adopt(nn_context *context, void *bytes, size_t size, tsg_model **model)

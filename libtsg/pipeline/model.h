@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pipeline/method.h"
+#include "pipeline/volume.h"
 
 struct tsg_model {
     nn_context *context;
@@ -12,7 +13,8 @@ struct tsg_model {
     tsg_settings settings;
     tsg_setting_value *setting_values;
     tsg_frame frame;
-    void *trained; /* The method's part. */
+    tsg_volume volume; /* Only if the method takes wishes. */
+    void *trained;     /* The method's part. */
 };
 
 /* Opens the bytes of a model file. They belong to the model from now on, and are freed if this fails. */

@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-static constexpr double day_s = 24 * 3600;
-
 /* From 0 up to `cycle_s`. */
 static double phase_s(double time_s, double cycle_s)
 {
@@ -25,7 +23,7 @@ double tsg_departure_in_period(const tsg_model_info *info, double week_time_s, d
         return info->period_start_s + floor(luck * length_s);
 
     const double offset_s = floor(week_time_s) - info->period_start_s;
-    const double cycle_s = phase_s(offset_s, tsg_week_s) < length_s ? tsg_week_s : day_s;
+    const double cycle_s = phase_s(offset_s, tsg_week_s) < length_s ? tsg_week_s : tsg_day_s;
     const double first_s = phase_s(offset_s, cycle_s);
     if (first_s < length_s)
         return info->period_start_s + first_s + cycle_s * floor(luck * ceil((length_s - first_s) / cycle_s));
@@ -33,7 +31,7 @@ double tsg_departure_in_period(const tsg_model_info *info, double week_time_s, d
     /* The period lacks this time of day too. Mirroring it at the nearer end keeps the hour close, and piles up nothing.
      */
     const double late_s = first_s - length_s;
-    const double early_s = day_s - 1 - first_s;
+    const double early_s = tsg_day_s - 1 - first_s;
     return late_s < early_s ? info->period_end_s - 1 - fmod(late_s, length_s)
                             : info->period_start_s + fmod(early_s, length_s);
 }

@@ -3,6 +3,9 @@
 
 #include "tsg.h"
 
+constexpr double tsg_hour_s = 3600;
+constexpr double tsg_day_s = 24 * tsg_hour_s;
+
 /* From 0 up to tsg_week_s. */
 double tsg_week_time_s(double time_s);
 

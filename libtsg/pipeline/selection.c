@@ -3,6 +3,7 @@
 #include "geo/box.h"
 #include "grid/track.h"
 #include "map/cover.h"
+#include "pipeline/facts.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,24 +11,6 @@
 /* The share of departures at each end of the period that may come from a wrong clock. */
 static constexpr double stray_departures = 0.001;
 static constexpr double hour_ms = 3'600'000;
-
-typedef struct box_text {
-    char text[96];
-} box_text;
-
-/* Rounded to about 100 m. It prints whole numbers only, which no locale changes. */
-static box_text text_of(tsg_box box)
-{
-    box_text result = {};
-    const double edges[] = {box.west, box.south, box.east, box.north};
-    size_t length = 0;
-    for (int i = 0; i < 4; i++) {
-        const long thousandths = lround(fmin(fabs(edges[i]), 360) * 1000);
-        length += (size_t)snprintf(result.text + length, sizeof result.text - length, "%s%s%ld.%03ld", i > 0 ? "," : "",
-                                   edges[i] < 0 ? "-" : "", thousandths / 1000, thousandths % 1000);
-    }
-    return result;
-}
 
 /* Ends an error that found the trips outside `expected`. */
 static const char *swap_hint(tsg_box trips, tsg_box expected)
@@ -47,8 +30,8 @@ static nn_status choose_inside(const tsg_trips *trips, const tsg_frame *frame, t
     if (kept == 0) {
         tsg_trips_summary summary;
         NN_TRY(tsg_trips_summarize(trips, &summary));
-        const box_text wanted = text_of(frame->box);
-        const box_text found = text_of(summary.box);
+        const tsg_box_text wanted = tsg_box_text_of(frame->box);
+        const tsg_box_text found = tsg_box_text_of(summary.box);
         return nn_fail(context, NN_ERROR_DATA, "no trip lies inside the box %s; the trips lie in %s (W,S,E,N)%s",
                        wanted.text, found.text, swap_hint(summary.box, frame->box));
     }
@@ -81,9 +64,9 @@ static nn_status choose_on_map(const tsg_trips *trips, const tsg_map *map, const
     const size_t all = tsg_trips_count(trips);
     const size_t off = all - tsg_trips_count(*on_map);
     if (2 * off > all) {
-        const box_text wanted = text_of(frame->box);
+        const tsg_box_text wanted = tsg_box_text_of(frame->box);
         const tsg_box extent = tsg_map_summarize(map).extent;
-        const box_text found = text_of(extent);
+        const tsg_box_text found = tsg_box_text_of(extent);
         const char *hint = swap_hint(frame->box, extent);
         return nn_fail(context, NN_ERROR_DATA,
                        "%zu of %zu trips leave the map: they lie in %s and the map in %s (W,S,E,N)%s", off, all,
@@ -94,7 +77,7 @@ static nn_status choose_on_map(const tsg_trips *trips, const tsg_map *map, const
 }
 
 nn_status tsg_choose_trips(const tsg_trips *trips, const tsg_map *map, const tsg_frame *frame, tsg_support_rule rule,
-                           tsg_trips **chosen)
+                           tsg_trips **chosen, double *weight)
 {
     tsg_trips *inside = nullptr;
     tsg_trips *on_map = nullptr;
@@ -103,6 +86,8 @@ nn_status tsg_choose_trips(const tsg_trips *trips, const tsg_map *map, const tsg
         status = choose_on_map(inside, map, frame, &on_map);
     if (status == NN_OK)
         status = tsg_remove_rare_ends(on_map, frame, rule, chosen);
+    if (status == NN_OK)
+        *weight = (double)tsg_trips_count(on_map) / (double)tsg_trips_count(*chosen);
     tsg_trips_destroy(on_map);
     tsg_trips_destroy(inside);
     return status;

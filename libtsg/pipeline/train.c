@@ -71,9 +71,21 @@ static tsg_support_rule support_rule_of(const tsg_model_info *info)
     return (tsg_support_rule){.min_support = info->min_support, .independent_trips = info->independent_trips};
 }
 
+/* All that a model holds besides what its method learns. Each trip stands for `weight`. */
+static nn_status record(const tsg_trips *trips, double weight, const tsg_map *map, const tsg_settings *settings,
+                        tsg_model_info *info, nn_archive *archive)
+{
+    info->trip_count = (int64_t)tsg_trips_count(trips);
+    info->map_credit = tsg_map_summarize(map).credit;
+    NN_TRY(tsg_departure_period(trips, &info->period_start_s, &info->period_end_s));
+    NN_TRY(tsg_facts_save(info, archive));
+    NN_TRY(tsg_settings_save(settings, archive));
+    return settings->preset->method->reaches ? tsg_volume_learn(trips, info, weight, archive) : NN_OK;
+}
+
 /* The model is opened from the bytes of its file, so it is the very one that loading gives. */
 static nn_status learn(nn_context *context, const tsg_trips *trips, const tsg_map *map, const tsg_settings *settings,
-                       tsg_model_info *info, nn_archive *archive, tsg_model **model)
+                       const tsg_model_info *info, nn_archive *archive, tsg_model **model)
 {
     const tsg_method *method = settings->preset->method;
     const tsg_frame frame = tsg_frame_of(info->box);
@@ -85,11 +97,6 @@ static nn_status learn(nn_context *context, const tsg_trips *trips, const tsg_ma
                                .seed = info->seed,
                                .effort = info->effort,
                                .keep_critics = info->has_critics};
-    info->trip_count = (int64_t)tsg_trips_count(trips);
-    info->map_credit = tsg_map_summarize(map).credit;
-    NN_TRY(tsg_departure_period(trips, &info->period_start_s, &info->period_end_s));
-    NN_TRY(tsg_facts_save(info, archive));
-    NN_TRY(tsg_settings_save(settings, archive));
     NN_TRY(nn_say(context, "Learning from %zu trips.", tsg_trips_count(trips)));
     NN_TRY(method->train(context, &lesson, archive));
     void *bytes = nullptr;
@@ -113,10 +120,13 @@ nn_status tsg_train(nn_context *context, const tsg_trips *trips, const tsg_map *
 
     const tsg_frame frame = tsg_frame_of(info.box);
     tsg_trips *chosen = nullptr;
+    double weight = 1;
     nn_archive *archive = nullptr;
-    nn_status status = tsg_choose_trips(trips, map, &frame, support_rule_of(&info), &chosen);
+    nn_status status = tsg_choose_trips(trips, map, &frame, support_rule_of(&info), &chosen, &weight);
     if (status == NN_OK)
         status = nn_archive_create(context, &archive);
+    if (status == NN_OK)
+        status = record(chosen, weight, map, &settings, &info, archive);
     if (status == NN_OK)
         status = learn(context, chosen, map, &settings, &info, archive, model);
     nn_archive_destroy(archive);

@@ -2,8 +2,6 @@
 
 #include "io/number.h"
 
-/* The rarest in ordinary text comes first, as a row with semicolons may well hold commas and spaces too. */
-static constexpr char delimiters[] = "\t;|, ";
 /* Titles and notes above the header. */
 static constexpr int max_title_rows = 100;
 
@@ -118,7 +116,7 @@ static char try_row(tsg_row *row, const tsg_column_choice *choice, tsg_layout *l
     tsg_text text = tsg_trim(row->whole);
     if (choice->by_place || !tsg_strip_prefix(&text, "#"))
         text = row->whole;
-    for (const char *delimiter = delimiters; *delimiter; delimiter++) {
+    for (const char *delimiter = tsg_delimiters; *delimiter; delimiter++) {
         tsg_split_row(text, *delimiter, row);
         if (choice->by_place ? !row->malformed && looks_like_data(row, &choice->places)
                              : tsg_follow_header(row, choice, layout))

@@ -4,8 +4,7 @@
 
 #include <math.h>
 
-/* Also with a decimal comma, a typeset minus, a degree sign or a hemisphere. NaN for anything else. */
-static double scan_degrees(tsg_text text, const char *hemispheres)
+double tsg_scan_degrees(tsg_text text, const char *hemispheres)
 {
     double value = NAN;
     if (tsg_scan_number(text.start, text.end, '.', &value) == text.end ||
@@ -69,8 +68,8 @@ static void decode_polyline(const tsg_row *row, const tsg_columns *columns, tsg_
 static void decode_fix(const tsg_row *row, const tsg_columns *columns, tsg_record *record)
 {
     record->kind = tsg_record_fix;
-    record->lon = scan_degrees(tsg_field(row, columns, tsg_role_lon), "e w");
-    record->lat = scan_degrees(tsg_field(row, columns, tsg_role_lat), "n s");
+    record->lon = tsg_scan_degrees(tsg_field(row, columns, tsg_role_lon), "e w");
+    record->lat = tsg_scan_degrees(tsg_field(row, columns, tsg_role_lat), "n s");
     bool occupied = true;
     if (columns->of[tsg_role_trip]) {
         if (record->trip.start == record->trip.end)

@@ -32,3 +32,7 @@ typedef struct tsg_record {
 
 /* It may join fields of `row`, and changes nothing else. */
 void tsg_decode_row(tsg_row *row, char delimiter, const tsg_layout *layout, tsg_date_order order, tsg_record *record);
+
+/* Also with a decimal comma, a typeset minus, a degree sign or one of two `hemispheres`, such as "e w". NaN for
+ * anything else. */
+double tsg_scan_degrees(tsg_text text, const char *hemispheres);
