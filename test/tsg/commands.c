@@ -1,7 +1,8 @@
 /* The command line from end to end, on the demo town. */
-#include "support/scratch.h"
+#include "support/models.h"
 
 #include <signal.h>
+#include <stdlib.h>
 
 #define TRAIN "tsg train real.csv --map town.osm "
 /* A few steps of tiny networks: these tests are about the commands, and not about what is learned. */
@@ -14,7 +15,9 @@ static int make_town(void **state)
 {
     if (enter_scratch(state) != 0)
         return -1;
-    return run("tsg-town --size 2000 --vehicles 20 --days 1 town.osm real.csv && " TRAIN TINY "-o town.tsg").code;
+    return run("tsg-town --size 2000 --vehicles 20 --days 1 town.osm real.csv && " TRAIN TINY "-o town.tsg && " TRAIN
+               "--threads 1 --effort 0.002 --box -20.03,44.98,-19.97,45.02 -o roads.tsg")
+        .code;
 }
 
 static outcome assert_done(const char *command)
@@ -75,6 +78,19 @@ static void wrong_usage_exits_with_2(void **)
         {"tsg sample town.tsg -n -5 -o kept", "--count"},
         {"tsg sample town.tsg -o new.gpx", "CSV"},
         {"tsg sample town.tsg -o town.tsg", "would replace"},
+        {"tsg sample roads.tsg --requests kept -o kept", "would replace"},
+        {"tsg sample roads.tsg -o kept --from -20", "LONGITUDE,LATITUDE"},
+        {"tsg sample roads.tsg -o kept --noise -1", "0 or more"},
+        {"tsg sample roads.tsg -o kept --depart 0800", "--depart: cannot read \"0800\""},
+        {"tsg sample roads.tsg -o kept --start 03/04/2026", "--date-order"},
+        {"tsg sample roads.tsg -o kept --days 3", "need --start"},
+        {"tsg sample roads.tsg -o kept --start 2026-03-02 -n 5", "only one"},
+        {"tsg sample roads.tsg -o kept --start 2026-03-02 --depart 2026-03-02", "only one"},
+        {"tsg sample roads.tsg -o kept --requests real.csv -n 5", "only one"},
+        {"tsg sample town.tsg -o kept --to -20,45", "--preset default"},
+        {"tsg sample town.tsg -o kept --requests real.csv", "--preset default"},
+        {"tsg sample town.tsg -o kept --start 2026-03-02", "--preset default"},
+        {"tsg sample town.tsg -o kept --noise 0", "--preset default"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         assert_fails(cases[i][0], 2, cases[i][1]);
@@ -93,6 +109,10 @@ static void failures_exit_with_1_and_leave_nothing(void **)
         {"cut -d, -f2- real.csv | tsg train - --map town.osm -o kept --log new --holdout held.csv", "no vehicle ids"},
         {TRAIN "-o kept --device cuda", "no CUDA"},
         {"tsg sample real.csv -o kept", "real.csv"},
+        {"tsg sample roads.tsg -o - --from 45,-20", "outside the model's area"},
+        {"tsg sample roads.tsg -o - --to -20.028,44.982", "out of reach"},
+        {"(echo to_lon,to_lat; yes -- -20,45 | head -5000; echo 1,1) | tsg sample roads.tsg --requests - -o -",
+         "standard input:5002: the destination lies outside"},
         {"head -c -1 town.tsg | tsg sample - -o kept", "tsg: "},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
@@ -153,6 +173,37 @@ static void sampling_repeats_for_a_seed(void **)
     assert_contains(described.out, "\"median_step\": 10,");
 }
 
+static void a_picture_is_refused_before_the_trips_are_read(void **)
+{
+    assert_done("tsg inspect town.osm -o town.png");
+    assert_fails("tsg train absent.csv --map town.png -o kept", 1, "--preset paper");
+}
+
+/* The first row of each trip. */
+#define STARTS " -o - | awk -F, 'NR > 1 && !seen[$1]++' "
+
+static void options_fill_what_requests_leave_open(void **)
+{
+    write_text("requests.csv", "id,depart\na,2030-01-02 03:04:05\nb,\n");
+    const outcome result = assert_done("tsg sample roads.tsg --requests requests.csv --depart 2031-01-01T01:00+01:00 "
+                                       "--from -20,45 --noise 0" STARTS "| xargs printf '%s ' | awk -F'[, ]' "
+                                       "'{ printf \"%s %s %.2f,%.2f\", $2, $6, $7, $8 }'");
+    assert_string_equal(result.out, "2030-01-02T03:04:05Z 2031-01-01T00:00:00Z -20.00,45.00");
+    assert_contains(result.err, "the column \"id\" is ignored");
+}
+
+static void a_calendar_comes_in_order_at_any_thread_count(void **)
+{
+    assert_done("tsg sample roads.tsg --start 20300101 --days 2 --scale 2 --threads 1" STARTS ">a.csv");
+    assert_done("tsg sample roads.tsg --start 2030-01-01 --days 2 --scale 2 --threads 3" STARTS "| cmp - a.csv");
+    assert_string_equal(assert_done("cut -d, -f2 a.csv | sort -c && cut -d, -f2 a.csv | cut -dT -f1 | uniq").out,
+                        "2030-01-01\n2030-01-02\n");
+    const double made = strtod(assert_done("wc -l <a.csv").out, nullptr);
+    const double real = strtod(assert_done("sed 1d real.csv | cut -d, -f2 | uniq | wc -l").out, nullptr);
+    assert_within(made / real, 4, 0.2);
+    assert_contains(assert_done("tsg inspect roads.tsg").out, "trips a day");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -164,6 +215,9 @@ int main(void)
         cmocka_unit_test(training_does_not_depend_on_the_order_of_rows),
         cmocka_unit_test(training_can_hold_out_trips_and_log_its_losses),
         cmocka_unit_test(sampling_repeats_for_a_seed),
+        cmocka_unit_test(a_picture_is_refused_before_the_trips_are_read),
+        cmocka_unit_test(options_fill_what_requests_leave_open),
+        cmocka_unit_test(a_calendar_comes_in_order_at_any_thread_count),
     };
     return cmocka_run_group_tests(tests, make_town, leave_scratch);
 }
