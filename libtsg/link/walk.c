@@ -54,14 +54,16 @@ static int pick_neighbour(walker *w, int from)
     return beside != no_cell ? beside : pick_among(w, cell_at(w, from), corners);
 }
 
-/* Line 2: any cell with dwell time. */
+/* Line 2: the cell of a random moment of the trip. A stray cell is thus picked less often than one on the route. */
 static int pick_any(walker *w)
 {
     int picked = no_cell;
-    size_t seen = 0;
-    for (int index = 0; index < w->side * w->side; index++)
-        if (w->dwell_s[index] > 0 && tsg_random_below(&w->random, ++seen) == 0)
+    double seen_s = 0;
+    for (int index = 0; index < w->side * w->side; index++) {
+        seen_s += w->dwell_s[index];
+        if (w->dwell_s[index] > 0 && tsg_random_unit(&w->random) * seen_s < w->dwell_s[index])
             picked = index;
+    }
     return picked;
 }
 

@@ -66,6 +66,7 @@ static nn_status train_paper(nn_context *context, const tsg_trips *trips, const 
                                       .trips = trips,
                                       .map = map,
                                       .settings = &settings->stage2,
+                                      .borders = &settings->borders,
                                       .support = support_rule_of(info),
                                       .seed = info->seed,
                                       .effort = info->effort,

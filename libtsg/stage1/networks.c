@@ -6,7 +6,7 @@
 static constexpr int coarsest_stride = 8;
 static constexpr double leak = 0.2;
 /* A trip is in about one cell in a hundred, so the generator starts out near an empty matrix. */
-static constexpr double absent_logit = -3;
+static constexpr double absent_logit = -4.5;
 
 static nn_conv_options by_two(int channels)
 {

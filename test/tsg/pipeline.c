@@ -5,11 +5,24 @@
 #include <string.h>
 
 static const char *const tiny[] = {
-    "grid=9",           "stage1.generator_width=2", "stage1.critic_width=2", "stage1.generator_hidden=4",
-    "stage1.batch=2",   "stage1.critic_hidden=4",   "stage1.noise=4",        "stage1.threshold=0.05",
-    "encoder.blocks=1", "encoder.width=2",          "encoder.batch=1",       "stage2.width=4",
-    "stage2.points=3",  "stage2.embedding=4",       "stage2.batch=2",        "stage2.discriminator_width=1",
-    "stage2.pool=8",    "stage2.view_along=2",      "stage2.view_across=2",
+    "grid=9",
+    "stage1.generator_width=2",
+    "stage1.critic_width=2",
+    "stage1.generator_hidden=4",
+    "stage1.batch=2",
+    "stage1.critic_hidden=4",
+    "stage1.noise=4",
+    "stage1.threshold=0.011",
+    "encoder.blocks=1",
+    "encoder.width=2",
+    "encoder.batch=1",
+    "stage2.width=4",
+    "stage2.points=3",
+    "stage2.embedding=4",
+    "stage2.batch=2",
+    "stage2.discriminator_width=1",
+    "stage2.view_along=2",
+    "stage2.view_across=2",
 };
 static const tsg_box town = {10, 50, 10.01, 50.008};
 static constexpr double first_departure_s = 1'700'000'123;
@@ -318,6 +331,25 @@ static void another_step_gives_the_same_trips(void **state)
     tsg_sampler_destroy(coarse);
 }
 
+static nn_status load_and_sample(nn_context *context)
+{
+    tsg_model *model = nullptr;
+    tsg_sampler *sampler = nullptr;
+    tsg_trip trip;
+    NN_TRY(tsg_model_decode(context, file, file_size, &model));
+    nn_status status = tsg_sampler_create(model, nullptr, &sampler);
+    if (status == NN_OK)
+        status = tsg_sampler_next(sampler, &trip);
+    tsg_sampler_destroy(sampler);
+    tsg_model_destroy(model);
+    return status;
+}
+
+static void sampling_survives_a_lack_of_memory(void **)
+{
+    check_allocation_failures(load_and_sample);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -331,6 +363,7 @@ int main(void)
         cmocka_unit_test(a_file_with_a_good_checksum_is_still_checked),
         cmocka_unit_test(trips_follow_the_seed_and_not_the_threads),
         cmocka_unit_test(another_step_gives_the_same_trips),
+        cmocka_unit_test(sampling_survives_a_lack_of_memory),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

@@ -50,7 +50,8 @@ static void a_route_is_walked_whole_from_either_end(void **)
         assert_true(o.visits[0].dwell_s + o.visits[12].dwell_s == 10 + 120);
         forwards += o.visits[0].dwell_s == 10;
     }
-    assert_true(forwards > 60 && forwards < 140);
+    /* The search ends far from its start, which more often lies among the later, slower cells. */
+    assert_in_range(forwards, 120, 190);
 }
 
 static void a_step_across_a_corner_passes_through_a_cell_beside_it(void **)
@@ -67,7 +68,7 @@ static void a_step_across_a_corner_passes_through_a_cell_beside_it(void **)
     assert_true(through_first_row > 25 && through_first_row < 75);
 }
 
-static void other_pieces_are_counted_as_left_out(void **)
+static void a_piece_is_picked_by_its_time_and_the_others_are_left_out(void **)
 {
     int longer_piece = 0;
     for (uint64_t key = 0; key < 400; key++) {
@@ -79,7 +80,7 @@ static void other_pieces_are_counted_as_left_out(void **)
         assert_true(o.walk.left_out_s == (o.walk.visit_count == 3 ? 50 : 30));
         longer_piece += o.walk.visit_count == 3;
     }
-    assert_true(longer_piece > 260 && longer_piece < 340);
+    assert_true(longer_piece > 120 && longer_piece < 180);
 }
 
 static void an_empty_matrix_gives_no_visits(void **)
@@ -112,7 +113,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_route_is_walked_whole_from_either_end),
         cmocka_unit_test(a_step_across_a_corner_passes_through_a_cell_beside_it),
-        cmocka_unit_test(other_pieces_are_counted_as_left_out),
+        cmocka_unit_test(a_piece_is_picked_by_its_time_and_the_others_are_left_out),
         cmocka_unit_test(an_empty_matrix_gives_no_visits),
         cmocka_unit_test(any_matrix_gives_a_walk_that_uses_each_cell_once),
     };
