@@ -9,7 +9,7 @@
 /* clang-format off */
 static const tsg_setting border_settings[] = {
     /* Name, field, lowest, highest, {paper, paper-full}, meaning. */
-    {"link.road_power", FIELD(road_power), 0, 12, {4, 4},
+    {"link.road_power", FIELD(road_power), 0, 12, {5, 5},
      "An entry or exit is drawn in proportion to this power of the road feature; 0 ignores the roads"},
     {"link.reach_km_h", FIELD(reach_km_h), 1, 100'000, {45, 45},
      "An exit becomes unlikely where the dwell time would need a higher speed than this in a straight line"},
@@ -36,7 +36,7 @@ typedef struct chooser {
     const tsg_raster *roads;
     float pixel_width_m, pixel_height_m;
     float reach_m_per_s;
-    double road_weights[UINT8_MAX + 1];
+    float road_weights[UINT8_MAX + 1];
     tsg_random random;
 } chooser;
 
@@ -64,44 +64,58 @@ static tether tether_to(const chooser *c, area target, tsg_visit visit)
     return (tether){target, free_reach_m + c->reach_m_per_s * visit.dwell_s};
 }
 
-static float gap(float place, float low, float high)
+/* The squared distances from a tether's target, in reaches, of an area's columns and of its rows. */
+typedef struct strain {
+    float columns[tsg_cell_pixels], rows[tsg_cell_pixels];
+} strain;
+
+static void square_gaps(float first, float low, float high, float reaches_per_pixel, float squares[])
 {
-    return place < low ? low - place : place > high ? place - high : 0;
+    for (int i = 0; i < tsg_cell_pixels; i++) {
+        const float place = first + (float)i;
+        const float gap = (place < low ? low - place : place > high ? place - high : 0) * reaches_per_pixel;
+        squares[i] = gap * gap;
+    }
 }
 
-/* 1 / (1 + (distance / reach)^8): nearly 1 within reach, and falling fast beyond it, though never to 0. */
-static double ease(const chooser *c, const tether *t, float x, float y)
+/* (x, y) is the middle of the area's first pixel. */
+static strain strain_of(const chooser *c, tether t, float x, float y)
 {
-    const double east = gap(x, t->target.west, t->target.east) * c->pixel_width_m / t->reach_m;
-    const double north = gap(y, t->target.south, t->target.north) * c->pixel_height_m / t->reach_m;
-    const double squared = east * east + north * north;
-    return 1 / (1 + squared * squared * squared * squared);
+    strain result;
+    square_gaps(x, t.target.west, t.target.east, c->pixel_width_m / t.reach_m, result.columns);
+    square_gaps(y, t.target.south, t.target.north, c->pixel_height_m / t.reach_m, result.rows);
+    return result;
 }
 
-/* (x, y) is the middle of a pixel, or of the side between two. */
-static double road_weight(const chooser *c, float x, float y)
+/* 1 + (distance / reach)^8: nearly 1 within reach, and rising fast beyond it. */
+static float effort(const strain *s, int column, int row)
 {
-    const uint8_t one = c->roads->pixels[(int)(y - 0.25F) * c->roads->width + (int)(x - 0.25F)];
-    const uint8_t other = c->roads->pixels[(int)y * c->roads->width + (int)x];
-    return c->road_weights[(one + other) / 2];
+    const float squared = s->columns[column] + s->rows[row];
+    return 1 + squared * squared * (squared * squared);
 }
 
-/* Draws a pixel of `a` in proportion to its road weight and its ease from both tethers, and then a place in it. */
+/* Draws a pixel of `a` in proportion to its road weight over the efforts of both tethers, and then a place in it. */
 static area draw_in(chooser *c, area a, tether behind, tether ahead)
 {
     const bool wide = a.east > a.west;
     const bool tall = a.north > a.south;
     const int columns = wide ? tsg_cell_pixels : 1;
     const int rows = tall ? tsg_cell_pixels : 1;
+    const strain from_behind = strain_of(c, behind, a.west + 0.5F * wide, a.south + 0.5F * tall);
+    const strain from_ahead = strain_of(c, ahead, a.west + 0.5F * wide, a.south + 0.5F * tall);
+    /* A border's level is the mean of the pixels on its two sides. */
+    const ptrdiff_t other_side = !wide ? -1 : !tall ? -c->roads->width : 0;
+
     double sums[tsg_cell_pixels * tsg_cell_pixels];
     double sum = 0;
-    for (int row = 0; row < rows; row++)
+    for (int row = 0; row < rows; row++) {
+        const uint8_t *levels = &c->roads->pixels[((int)a.south + row) * c->roads->width + (int)a.west];
         for (int column = 0; column < columns; column++) {
-            const float x = a.west + (float)column + 0.5F * wide;
-            const float y = a.south + (float)row + 0.5F * tall;
-            sum += road_weight(c, x, y) * ease(c, &behind, x, y) * ease(c, &ahead, x, y);
+            const float weight = c->road_weights[(levels[column] + levels[column + other_side]) / 2];
+            sum += weight / (effort(&from_behind, column, row) * effort(&from_ahead, column, row));
             sums[row * columns + column] = sum;
         }
+    }
     const double drawn = sum * tsg_random_unit(&c->random);
     int pixel = 0;
     while (pixel + 1 < rows * columns && sums[pixel] <= drawn)
@@ -130,7 +144,7 @@ void tsg_draw_gates(const tsg_grid *grid, const tsg_raster *roads, const tsg_bor
                  .random = {.key = key}};
     /* No weight is 0, so a border without any road is crossed anywhere. */
     for (int level = 0; level <= UINT8_MAX; level++)
-        c.road_weights[level] = pow(level + 1, settings->road_power);
+        c.road_weights[level] = powf((float)level + 1, (float)settings->road_power);
 
     /* Each exit is within reach of the entry before it and of the next border. The start then follows from the first
      * exit: drawn first, it could lie where no road out of its cell is within reach. */

@@ -6,66 +6,43 @@
 #include <math.h>
 #include <string.h>
 
-static constexpr size_t cell_area = (size_t)tsg_cell_pixels * tsg_cell_pixels;
-static constexpr int end_values = 4;
-static constexpr int chord_values = 5; /* Along, across and length. */
-
 /* The view's width in chord lengths. A path around one right angle strays half a chord to the side. */
 static constexpr float view_width = 1.2F;
-/* F is mostly near 0. This gain gives it a spread like that of the other inputs. */
-static constexpr float level_per_byte = 4.0F / UINT8_MAX;
 
-static size_t view_size(const tsg_stage2_settings *s)
+/* A row is this, then the noise, and then the view. */
+typedef struct chord {
+    tsg_spot entry, exit, along, across;
+    float length;
+} chord;
+
+static constexpr int chord_values = sizeof(chord) / sizeof(float);
+
+size_t tsg_condition_size(const tsg_stage2_settings *settings)
 {
-    return (size_t)s->view_along * (size_t)s->view_across;
+    const int size = chord_values + settings->noise + settings->view_along * settings->view_across;
+    return (size_t)size;
 }
 
-tsg_condition tsg_condition_inputs(nn_graph *g, const tsg_stage2_settings *settings, int batch)
+tsg_condition tsg_condition_input(nn_graph *g, const char *name, const tsg_stage2_settings *settings, int batch)
 {
-    const nn_value chords = nn_input(g, "chords", NN_SHAPE(batch, chord_values));
-    return (tsg_condition){.roads = nn_input(g, "cells", NN_SHAPE(batch, tsg_cell_pixels, tsg_cell_pixels, 1)),
-                           .view = nn_input(g, "views", NN_SHAPE(batch, (int64_t)view_size(settings))),
-                           .ends = nn_input(g, "ends", NN_SHAPE(batch, end_values)),
-                           .along = nn_slice(g, chords, 1, 0, 2),
-                           .across = nn_slice(g, chords, 1, 2, 2),
-                           .length = nn_slice(g, chords, 1, 4, 1),
-                           .noise = nn_input(g, "noise", NN_SHAPE(batch, settings->noise))};
+    const int64_t size = (int64_t)tsg_condition_size(settings);
+    const int view_start = chord_values + settings->noise;
+    const nn_value rows = nn_input(g, name, NN_SHAPE(batch, size));
+    return (tsg_condition){.entry = nn_slice(g, rows, 1, 0, 2),
+                           .exit = nn_slice(g, rows, 1, 2, 2),
+                           .along = nn_slice(g, rows, 1, 4, 2),
+                           .across = nn_slice(g, rows, 1, 6, 2),
+                           .length = nn_slice(g, rows, 1, 8, 1),
+                           .noise = nn_slice(g, rows, 1, chord_values, settings->noise),
+                           .view = nn_slice(g, rows, 1, view_start, size - view_start)};
 }
 
-nn_status tsg_conditions_open(nn_context *context, const tsg_stage2_settings *settings, const tsg_raster *roads,
-                              int batch, tsg_conditions *conditions)
+static chord chord_between(tsg_spot entry, tsg_spot exit)
 {
-    const size_t column_bytes = (size_t)batch * sizeof(float);
-    const tsg_conditions c = {.settings = settings,
-                              .roads = roads,
-                              .batch = batch,
-                              .cells = nn_alloc(context, cell_area, column_bytes),
-                              .views = nn_alloc(context, view_size(settings), column_bytes),
-                              .ends = nn_alloc(context, end_values, column_bytes),
-                              .chords = nn_alloc(context, chord_values, column_bytes),
-                              .noise = nn_alloc(context, (size_t)settings->noise, column_bytes)};
-    *conditions = c;
-    return c.cells && c.views && c.ends && c.chords && c.noise ? NN_OK : NN_ERROR_MEMORY;
-}
-
-void tsg_conditions_close(nn_context *context, tsg_conditions *conditions)
-{
-    nn_free(context, conditions->cells);
-    nn_free(context, conditions->views);
-    nn_free(context, conditions->ends);
-    nn_free(context, conditions->chords);
-    nn_free(context, conditions->noise);
-    *conditions = (tsg_conditions){};
-}
-
-static void copy_cell(const tsg_raster *roads, tsg_cell cell, float *restrict levels)
-{
-    for (int y = 0; y < tsg_cell_pixels; y++) {
-        const int first = (cell.row * tsg_cell_pixels + y) * roads->width + cell.column * tsg_cell_pixels;
-        const uint8_t *restrict bytes = &roads->pixels[first];
-        for (int x = 0; x < tsg_cell_pixels; x++)
-            levels[y * tsg_cell_pixels + x] = bytes[x] * level_per_byte;
-    }
+    const tsg_spot way = {exit.x - entry.x, exit.y - entry.y};
+    const float length = sqrtf(way.x * way.x + way.y * way.y);
+    const tsg_spot along = length > 0 ? (tsg_spot){way.x / length, way.y / length} : (tsg_spot){1, 0};
+    return (chord){entry, exit, along, {-along.y, along.x}, length};
 }
 
 /* Bilinear. The spot may lie in another cell, and beyond the frame there are no roads. */
@@ -81,50 +58,28 @@ static float level_at(const tsg_raster *roads, tsg_cell cell, tsg_spot spot)
     const float north = y - (float)(int)y;
     const float below = low[0] + east * (low[1] - low[0]);
     const float above = high[0] + east * (high[1] - high[0]);
-    return (below + north * (above - below)) * level_per_byte;
+    return below + north * (above - below);
 }
 
-static void sample_view(const tsg_conditions *c, tsg_cell cell, tsg_spot entry, tsg_spot chord, float levels[])
+void tsg_condition_fill(const tsg_stage2_settings *settings, const tsg_raster *roads, tsg_request request, float row[])
 {
-    const tsg_stage2_settings *s = c->settings;
-    for (int i = 0; i < s->view_along; i++)
-        for (int j = 0; j < s->view_across; j++) {
-            const float ahead = ((float)i + 0.5F) / (float)s->view_along;
-            const float aside = (((float)j + 0.5F) / (float)s->view_across - 0.5F) * view_width;
-            const tsg_spot spot = {entry.x + ahead * chord.x - aside * chord.y,
-                                   entry.y + ahead * chord.y + aside * chord.x};
-            *levels++ = level_at(c->roads, cell, spot);
+    const chord c = chord_between(request.entry, request.exit);
+    memcpy(row, &c, sizeof c);
+    row += chord_values;
+
+    tsg_random random = {.key = request.key};
+    for (int i = 0; i < settings->noise; i++)
+        *row++ = (float)(2 * tsg_random_unit(&random) - 1);
+
+    const float gain = tsg_road_gain(settings);
+    const float step_ahead = c.length / (float)settings->view_along;
+    const float step_aside = c.length * view_width / (float)settings->view_across;
+    for (int i = 0; i < settings->view_along; i++)
+        for (int j = 0; j < settings->view_across; j++) {
+            const float ahead = ((float)i + 0.5F) * step_ahead;
+            const float aside = ((float)j - (float)(settings->view_across - 1) / 2) * step_aside;
+            const tsg_spot spot = {c.entry.x + ahead * c.along.x + aside * c.across.x,
+                                   c.entry.y + ahead * c.along.y + aside * c.across.y};
+            *row++ = gain * level_at(roads, request.cell, spot);
         }
-}
-
-void tsg_conditions_set(const tsg_conditions *conditions, int row, tsg_cell cell, tsg_spot entry, tsg_spot exit,
-                        uint64_t key)
-{
-    const tsg_stage2_settings *s = conditions->settings;
-    const size_t i = (size_t)row;
-    const tsg_spot chord = {exit.x - entry.x, exit.y - entry.y};
-    const float length = sqrtf(chord.x * chord.x + chord.y * chord.y);
-    const tsg_spot along = length > 0 ? (tsg_spot){chord.x / length, chord.y / length} : (tsg_spot){1, 0};
-    const float ends[end_values] = {entry.x, entry.y, exit.x, exit.y};
-    const float chords[chord_values] = {along.x, along.y, -along.y, along.x, length};
-    memcpy(&conditions->ends[i * end_values], ends, sizeof ends);
-    memcpy(&conditions->chords[i * chord_values], chords, sizeof chords);
-
-    tsg_random random = {.key = key};
-    for (int j = 0; j < s->noise; j++)
-        conditions->noise[row * s->noise + j] = (float)(2 * tsg_random_unit(&random) - 1);
-    if (s->use_encoder) {
-        copy_cell(conditions->roads, cell, &conditions->cells[i * cell_area]);
-        sample_view(conditions, cell, entry, chord, &conditions->views[i * view_size(s)]);
-    }
-}
-
-nn_status tsg_conditions_write(const tsg_conditions *conditions, nn_workspace *workspace)
-{
-    const size_t batch = (size_t)conditions->batch;
-    NN_TRY(nn_write(workspace, "cells", conditions->cells, batch * cell_area));
-    NN_TRY(nn_write(workspace, "views", conditions->views, batch * view_size(conditions->settings)));
-    NN_TRY(nn_write(workspace, "ends", conditions->ends, batch * end_values));
-    NN_TRY(nn_write(workspace, "chords", conditions->chords, batch * chord_values));
-    return nn_write(workspace, "noise", conditions->noise, batch * (size_t)conditions->settings->noise);
 }

@@ -7,31 +7,31 @@
 #include "stage2/settings.h"
 
 typedef struct tsg_condition {
-    nn_value roads;         /* (B, P, P, 1): F within the cell, where P is tsg_cell_pixels. */
-    nn_value view;          /* (B, view_along × view_across): F again, on a lattice that is laid along the chord. */
-    nn_value ends;          /* (B, 4): the entry and the exit. */
+    nn_value entry, exit;   /* (B, 2) */
     nn_value along, across; /* (B, 2): unit vectors, along the chord and to its left. */
     nn_value length;        /* (B, 1): of the chord. */
     nn_value noise;         /* (B, noise) */
+    nn_value view;          /* (B, view_along × view_across): F on a lattice that is laid along the chord. */
 } tsg_condition;
 
-/* Adds the inputs that tsg_conditions_write() fills. */
-tsg_condition tsg_condition_inputs(nn_graph *g, const tsg_stage2_settings *settings, int batch);
+/* The values for one cell. */
+size_t tsg_condition_size(const tsg_stage2_settings *settings);
 
-/* The values of those inputs. */
-typedef struct tsg_conditions {
-    const tsg_stage2_settings *settings;
-    const tsg_raster *roads;
-    int batch;
-    float *cells, *views, *ends, *chords, *noise;
-} tsg_conditions;
+/* Adds an input of `batch` rows of that size. */
+tsg_condition tsg_condition_input(nn_graph *g, const char *name, const tsg_stage2_settings *settings, int batch);
 
-/* They start as zeros. Close them even if this fails. */
-[[nodiscard]] nn_status tsg_conditions_open(nn_context *context, const tsg_stage2_settings *settings,
-                                            const tsg_raster *roads, int batch, tsg_conditions *conditions);
-void tsg_conditions_close(nn_context *context, tsg_conditions *conditions);
+typedef struct tsg_request {
+    tsg_cell cell;
+    tsg_spot entry, exit;
+    uint64_t key; /* The noise depends on this alone. */
+} tsg_request;
 
-/* The noise depends on `key` alone. */
-void tsg_conditions_set(const tsg_conditions *conditions, int row, tsg_cell cell, tsg_spot entry, tsg_spot exit,
-                        uint64_t key);
-[[nodiscard]] nn_status tsg_conditions_write(const tsg_conditions *conditions, nn_workspace *workspace);
+/* Writes one row of the input. */
+void tsg_condition_fill(const tsg_stage2_settings *settings, const tsg_raster *roads, tsg_request request, float row[]);
+
+/* F as the networks see it, from a byte of the road feature. It is 0 in the ablation without the encoder. */
+static inline float tsg_road_gain(const tsg_stage2_settings *settings)
+{
+    /* F is mostly near 0. Scaled up to 4, it has a spread like that of the other inputs. */
+    return settings->use_encoder ? 4.0F / UINT8_MAX : 0;
+}

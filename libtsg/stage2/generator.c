@@ -2,10 +2,6 @@
  * way that is left from there to its goal: (ahead, to the left). H is the hidden size. */
 #include "stage2/generator.h"
 
-#include <math.h>
-
-/* E sees sines of the ends at this many octaves. The shortest wave is a quarter of a cell: a block of houses. */
-static constexpr int octaves = 4;
 /* An output of 1 moves a point by this much, where a cell is 2 wide: about one step of a path. */
 static constexpr double output_scale = 0.15;
 /* Makes the way that is left, which is about half a cell on average, an input of size 2. */
@@ -26,22 +22,12 @@ static nn_value over_path(nn_graph *g, nn_value x)
     return nn_reshape(g, x, NN_SHAPE(nn_dim(g, x, 0), 1, -1));
 }
 
-/* E(p_enter ⊕ p_exit), with z. */
-static nn_value embed_ends(nn_graph *g, const tsg_stage2_settings *s, const tsg_condition *c)
-{
-    const nn_value frequencies = nn_scale(g, nn_exp(g, nn_scale(g, nn_range(g, octaves), M_LN2)), M_PI / 2);
-    const nn_value ends = nn_reshape(g, c->ends, NN_SHAPE(nn_dim(g, c->ends, 0), -1, 1));
-    const nn_value phases = nn_flatten(g, nn_mul(g, ends, frequencies));
-    const nn_value features = JOIN(g, 1, c->ends, nn_sin(g, phases), nn_cos(g, phases), c->along, c->length, c->noise);
-    return nn_relu(g, nn_dense(g, "embedding", features, s->embedding));
-}
-
-/* F ⊕ E(p_enter ⊕ p_exit). Each picture of F is centred, or its mean would swamp the first updates. */
+/* F ⊕ E(p_enter ⊕ p_exit), where z enters with the ends. F is centred, or its mean would swamp the first updates. */
 static nn_value describe(nn_graph *g, const tsg_stage2_settings *s, const tsg_condition *c)
 {
-    const nn_value cell = nn_flatten(g, nn_average_pool(g, c->roads, s->pool));
-    return JOIN(g, 1, nn_sub(g, cell, nn_mean_axis(g, cell, 1)), nn_sub(g, c->view, nn_mean_axis(g, c->view, 1)),
-                embed_ends(g, s, c));
+    const nn_value ends = JOIN(g, 1, c->entry, c->exit, c->along, c->length, c->noise);
+    const nn_value embedded = nn_relu(g, nn_dense(g, "embedding", ends, s->embedding));
+    return JOIN(g, 1, nn_sub(g, c->view, nn_mean_axis(g, c->view, 1)), embedded);
 }
 
 /* Equations 2 and 3. */
@@ -74,7 +60,7 @@ static void step(nn_graph *g, const tsg_stage2_settings *s, lstm *own, nn_lstm_s
 /* Paths (B, T, 2) from the cell's frame into the chord's, which starts at the entry; and back. */
 static nn_value to_chord(nn_graph *g, const tsg_condition *c, nn_value paths)
 {
-    const nn_value moved = nn_sub(g, paths, over_path(g, nn_slice(g, c->ends, 1, 0, 2)));
+    const nn_value moved = nn_sub(g, paths, over_path(g, c->entry));
     return JOIN(g, 2, nn_sum_axis(g, nn_mul(g, moved, over_path(g, c->along)), 2),
                 nn_sum_axis(g, nn_mul(g, moved, over_path(g, c->across)), 2));
 }
@@ -83,7 +69,7 @@ static nn_value from_chord(nn_graph *g, const tsg_condition *c, nn_value paths)
 {
     const nn_value ahead = nn_mul(g, nn_slice(g, paths, 2, 0, 1), over_path(g, c->along));
     const nn_value aside = nn_mul(g, nn_slice(g, paths, 2, 1, 1), over_path(g, c->across));
-    return nn_add(g, over_path(g, nn_slice(g, c->ends, 1, 0, 2)), nn_add(g, ahead, aside));
+    return nn_add(g, over_path(g, c->entry), nn_add(g, ahead, aside));
 }
 
 static nn_value point_of(nn_graph *g, nn_value paths, int t)

@@ -23,7 +23,7 @@ struct tsg_stage2 {
 
 static void build_sampling(nn_graph *g, const void *settings)
 {
-    const tsg_condition condition = tsg_condition_inputs(g, settings, batch);
+    const tsg_condition condition = tsg_condition_input(g, "conditions", settings, batch);
     nn_output(g, "paths", tsg_stage2_generate(g, settings, &condition, (nn_value){}));
 }
 
@@ -78,23 +78,16 @@ const tsg_raster *tsg_stage2_roads(const tsg_stage2 *stage)
 
 /* ---- Tracing ---- */
 
-/* One visit of one trip. */
-typedef struct request {
-    tsg_cell cell;
-    tsg_point entry, exit;
-    uint64_t key;
-} request;
-
 /* What one thread needs. It is made for the thread's first batch. */
 typedef struct worker {
     nn_workspace *workspace;
-    tsg_conditions conditions;
+    float *conditions;
     nn_status status;
 } worker;
 
 typedef struct tracing {
     const tsg_stage2 *stage;
-    request *requests;
+    tsg_request *requests; /* One for each visit of each trip. */
     size_t request_count;
     tsg_point *paths; /* (request_count, T) */
     worker *workers;
@@ -111,18 +104,18 @@ static nn_status run_batch(const tracing *t, size_t first, worker *w)
 {
     const tsg_stage2 *stage = t->stage;
     const tsg_grid *grid = &stage->grid;
+    const size_t size = tsg_condition_size(&stage->settings);
     if (!w->workspace) {
         NN_TRY(nn_workspace_create(stage->program, &w->workspace));
-        NN_TRY(tsg_conditions_open(stage->context, &stage->settings, &stage->roads, batch, &w->conditions));
+        w->conditions = nn_alloc(stage->context, batch * size, sizeof *w->conditions);
+        if (!w->conditions)
+            return NN_ERROR_MEMORY;
     }
-    const request *requests = &t->requests[first];
+    const tsg_request *requests = &t->requests[first];
     const int count = t->request_count - first < batch ? (int)(t->request_count - first) : batch;
-    for (int row = 0; row < count; row++) {
-        const request r = requests[row];
-        tsg_conditions_set(&w->conditions, row, r.cell, tsg_spot_of(grid, r.cell, r.entry),
-                           tsg_spot_of(grid, r.cell, r.exit), r.key);
-    }
-    NN_TRY(tsg_conditions_write(&w->conditions, w->workspace));
+    for (int row = 0; row < count; row++)
+        tsg_condition_fill(&stage->settings, &stage->roads, requests[row], &w->conditions[(size_t)row * size]);
+    NN_TRY(nn_write(w->workspace, "conditions", w->conditions, batch * size));
     NN_TRY(nn_run(w->workspace, (nn_draw){}));
 
     const int points = stage->settings.points;
@@ -152,11 +145,27 @@ static nn_status generate_paths(tracing *t)
     nn_status status = NN_OK;
     for (worker *w = t->workers; w < t->workers + nn_thread_count(context); w++) {
         status = status == NN_OK ? w->status : status;
-        tsg_conditions_close(context, &w->conditions);
+        nn_free(context, w->conditions);
         nn_workspace_destroy(w->workspace);
     }
     nn_free(context, t->workers);
     return status;
+}
+
+static void list_requests(const tracing *t, const tsg_itinerary itineraries[], size_t count, uint64_t key,
+                          uint64_t first_trip)
+{
+    const tsg_grid *grid = &t->stage->grid;
+    tsg_request *next = t->requests;
+    for (size_t i = 0; i < count; i++) {
+        const tsg_itinerary trip = itineraries[i];
+        const uint64_t trip_key = nn_random_bits(key, first_trip + i);
+        for (int v = 0; v < trip.visit_count; v++) {
+            const tsg_cell cell = trip.visits[v].cell;
+            *next++ = (tsg_request){cell, tsg_spot_of(grid, cell, trip.gates[v]),
+                                    tsg_spot_of(grid, cell, trip.gates[v + 1]), nn_random_bits(trip_key, (uint64_t)v)};
+        }
+    }
 }
 
 static nn_status trace(tracing *t, const tsg_itinerary itineraries[], size_t count, uint64_t key, uint64_t first_trip,
@@ -168,14 +177,7 @@ static nn_status trace(tracing *t, const tsg_itinerary itineraries[], size_t cou
     t->paths = nn_alloc(context, t->request_count, (size_t)points * sizeof *t->paths);
     if (!t->requests || !t->paths)
         return NN_ERROR_MEMORY;
-    request *next = t->requests;
-    for (size_t i = 0; i < count; i++) {
-        const tsg_itinerary trip = itineraries[i];
-        const uint64_t trip_key = nn_random_bits(key, first_trip + i);
-        for (int v = 0; v < trip.visit_count; v++)
-            *next++ =
-                (request){trip.visits[v].cell, trip.gates[v], trip.gates[v + 1], nn_random_bits(trip_key, (uint64_t)v)};
-    }
+    list_requests(t, itineraries, count, key, first_trip);
     NN_TRY(generate_paths(t));
 
     NN_TRY(nn_reserve(context, (void *)&traces->starts, &traces->start_capacity, count + 1, sizeof *traces->starts));

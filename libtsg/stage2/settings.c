@@ -1,7 +1,5 @@
 #include "stage2/settings.h"
 
-#include "link/borders.h"
-
 #define FIELD(name) TSG_FIELD(tsg_stage2_settings, name)
 
 /* clang-format off */
@@ -11,7 +9,7 @@ static const tsg_setting settings[] = {
      "How many of VGG16's five blocks the encoder has"},
     {"encoder.width", FIELD(encoder.width), 2, 64, {8, 64},
      "Channels of its first block; the others have 2, 4, 8 and 8 times as many"},
-    {"encoder.steps", FIELD(encoder.steps), 1, 10'000'000, {3000, 2000},
+    {"encoder.steps", FIELD(encoder.steps), 1, 10'000'000, {1500, 2000},
      "Encoder updates at an effort of 1"},
     {"encoder.batch", FIELD(encoder.batch), 1, 256, {16, 32},
      "Pieces of the map in one update"},
@@ -25,11 +23,9 @@ static const tsg_setting settings[] = {
      "1: in training, each LSTM step starts from the real point and not from its own"},
     {"stage2.points", FIELD(points), 3, tsg_max_path_points, {13, 8},
      "Points of the path through one cell, with the entry and the exit"},
-    {"stage2.pool", FIELD(pool), 1, tsg_cell_pixels, {4, 1},
-     "The generator sees the cell's road feature averaged over squares of this many pixels a side"},
-    {"stage2.view_along", FIELD(view_along), 1, 64, {12, 12},
+    {"stage2.view_along", FIELD(view_along), 1, 64, {20, 64},
      "Samples of the road feature along the line from the entry to the exit"},
-    {"stage2.view_across", FIELD(view_across), 1, 64, {25, 25},
+    {"stage2.view_across", FIELD(view_across), 1, 64, {41, 64},
      "The same across that line"},
     {"stage2.noise", FIELD(noise), 1, 1024, {4, 4},
      "Random values z for each cell"},
@@ -39,19 +35,19 @@ static const tsg_setting settings[] = {
      "Hidden size of each LSTM"},
     {"stage2.discriminator_width", FIELD(discriminator_width), 1, 128, {8, 64},
      "Channels of the discriminator's first layer; the other two have twice as many"},
-    {"stage2.discriminator_batch", FIELD(discriminator_batch), 1, 1024, {32, 32},
-     "Paths of each batch that the discriminator sees, at most"},
-    {"stage2.adversarial_weight", FIELD(adversarial_weight), 0, 1000, {1, 1},
+    {"stage2.discriminator_batch", FIELD(discriminator_batch), 1, 1024, {16, 32},
+     "Real paths, and as many generated ones, that the discriminator sees in one update"},
+    {"stage2.adversarial_weight", FIELD(adversarial_weight), 0, 1000, {20, 20},
      "Weight of the first term of equation 6; 0 trains no discriminator"},
     {"stage2.lambda", FIELD(lambda), 0, 10'000, {100, 100},
      "Weight of the L2 term of equation 6"},
     {"stage2.first_weight", FIELD(first_weight), 0, 100, {1, 1},
      "Extra weight in that term on each LSTM's first point; it halves with each further point"},
-    {"stage2.steps", FIELD(steps), 1, 10'000'000, {16'000, 10'000},
+    {"stage2.steps", FIELD(steps), 1, 10'000'000, {7000, 10'000},
      "Updates of the generator and the discriminator at an effort of 1"},
-    {"stage2.batch", FIELD(batch), 1, 1024, {128, 32},
-     "Paths in one update"},
-    {"stage2.generator_rate", FIELD(generator_rate), 0, 1, {3e-3, 1e-4},
+    {"stage2.batch", FIELD(batch), 1, 1024, {64, 32},
+     "Real paths for the L2 term of one update"},
+    {"stage2.generator_rate", FIELD(generator_rate), 0, 1, {2e-3, 1e-4},
      "Adam's rate for the generator"},
     {"stage2.discriminator_rate", FIELD(discriminator_rate), 0, 1, {1e-3, 1e-4},
      "Adam's rate for the discriminator"},

@@ -15,7 +15,7 @@ typedef struct tsg_stage2_settings {
     tsg_encoder_settings encoder;
     int use_encoder, symmetric, teacher_forcing;
     int points;
-    int pool, view_along, view_across;
+    int view_along, view_across;
     int noise, embedding, width;
     int discriminator_width, discriminator_batch;
     double adversarial_weight, lambda, first_weight;

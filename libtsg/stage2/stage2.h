@@ -14,6 +14,7 @@ typedef struct tsg_stage2_lesson {
     const tsg_trips *trips;
     const tsg_map *map;
     const tsg_stage2_settings *settings;
+    const tsg_border_settings *borders;
     tsg_support_rule support; /* Nothing is learned from a place that fewer vehicles pass. */
     uint64_t seed;
     double effort;
