@@ -99,7 +99,7 @@ test: all $(BUILD)/tsg-town $(TESTS)
 # The demo's settings suit a small town, and a training of under a minute.
 DEMO = $(BUILD)/demo
 DEMO_TRAINING = --preset paper --set grid=24 --set stage1.steps=2000 --set encoder.steps=300 --set stage2.steps=1500 \
-	--set stage2.batch=64 --set stage2.points=8 --set stage2.discriminator_batch=8
+	--set stage2.points=8 --set stage2.discriminator_batch=8
 
 demo: $(BUILD)/tsg $(BUILD)/tsg-town
 	@mkdir -p $(DEMO)
