@@ -6,11 +6,6 @@
 
 constexpr float tsg_track_step_s = 3;
 
-static inline tsg_point tsg_fix_point(const tsg_frame *frame, tsg_stored_fix fix)
-{
-    return tsg_frame_project(frame, fix.lon_e7 / tsg_units_per_degree, fix.lat_e7 / tsg_units_per_degree);
-}
-
 /* The part of a track within one cell. A border is crossed on the straight line between two points, so a passage that
  * only clips a corner may hold no point, and a cell that is left shares a side with the one that is entered. */
 typedef struct tsg_passage {

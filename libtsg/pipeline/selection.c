@@ -1,8 +1,8 @@
 #include "pipeline/selection.h"
 
 #include "geo/box.h"
-#include "grid/track.h"
 #include "map/cover.h"
+#include "trips/store.h"
 
 #include <math.h>
 #include <stdlib.h>

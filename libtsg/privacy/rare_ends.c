@@ -37,8 +37,7 @@ static int by_cell_and_vehicle(const void *left, const void *right)
 
 static trip_end end_at(const tsg_frame *frame, tsg_stored_fix fix, int32_t vehicle, int32_t trip)
 {
-    const tsg_point point =
-        tsg_frame_project(frame, fix.lon_e7 / tsg_units_per_degree, fix.lat_e7 / tsg_units_per_degree);
+    const tsg_point point = tsg_fix_point(frame, fix);
     return (trip_end){(int32_t)floor(point.y_m / cell_side_m), (int32_t)floor(point.x_m / cell_side_m), vehicle, trip};
 }
 

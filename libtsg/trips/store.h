@@ -1,7 +1,7 @@
 /* The trip store: integer coordinates and times, in an order that does not depend on the files'. */
 #pragma once
 
-#include "tsg.h"
+#include "geo/frame.h"
 
 constexpr double tsg_units_per_degree = 1e7;
 
@@ -9,6 +9,11 @@ typedef struct tsg_stored_fix {
     int32_t lon_e7, lat_e7;
     int32_t elapsed_ms; /* Since the trip's departure. Strictly rising. */
 } tsg_stored_fix;
+
+static inline tsg_point tsg_fix_point(const tsg_frame *frame, tsg_stored_fix fix)
+{
+    return tsg_frame_project(frame, fix.lon_e7 / tsg_units_per_degree, fix.lat_e7 / tsg_units_per_degree);
+}
 
 /* Two fixes or more. */
 typedef struct tsg_stored_trip {
