@@ -36,21 +36,21 @@ static nn_value activation(nn_graph *g, nn_value x)
 /* pictures: (B, H, W, 3), where H and W are multiples of 32. Gives the logits of F: (B, H, W, 1). */
 static nn_value road_logits(nn_graph *g, const tsg_encoder_settings *s, nn_value pictures)
 {
-    const int blocks = s->blocks < most_blocks ? s->blocks : most_blocks;
     nn_enter(g, TSG_STAGE2_ENCODER);
     nn_value pooled[most_blocks] = {};
     nn_value x = pictures;
-    for (int b = 0; b < blocks; b++) {
+    int b = 0;
+    for (; b < s->blocks && b < most_blocks; b++) {
         const nn_conv_options same_size = {.channels = s->width * vgg16[b].widening, .kernel = 3, .padding = 1};
         for (int i = 0; i < most_convolutions && vgg16[b].convolutions[i]; i++)
             x = activation(g, nn_conv(g, vgg16[b].convolutions[i], x, same_size));
         x = pooled[b] = nn_max_pool(g, x, 2);
     }
-    for (int b = blocks - 1; b >= 0; b--) {
+    while (b-- > 0) {
         const int channels = s->width * (b > 0 ? vgg16[b - 1].widening : 1);
         const nn_conv_options doubled = {.channels = channels, .kernel = 4, .stride = 2, .padding = 1};
         x = nn_relu(g, nn_conv_transposed(g, vgg16[b].doubling, x, doubled));
-        if (b > 0 && b > blocks - joined_poolings)
+        if (b > 0 && b > s->blocks - joined_poolings)
             x = nn_add(g, x, pooled[b - 1]);
     }
     x = nn_dense(g, "score", x, 1);

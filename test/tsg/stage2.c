@@ -56,18 +56,18 @@ static nn_status train(nn_context *context, const tsg_stage2_settings *settings,
 
 static void write_map(const char *path)
 {
-    FILE *file = fopen(path, "w");
-    assert_non_null(file);
-    fputs("{\"type\":\"FeatureCollection\",\"features\":[{\"type\":\"Feature\",\"properties\":{},"
-          "\"geometry\":{\"type\":\"LineString\",\"coordinates\":[",
-          file);
-    for (int i = 0; i < road_points; i++) {
+    char line[256] = {};
+    for (int i = 0, used = 0; i < road_points; i++) {
         tsg_fix fix;
         tsg_frame_unproject(&village.grid.frame, road[i], &fix.lon, &fix.lat);
-        fprintf(file, "%s[%.7f,%.7f]", i > 0 ? "," : "", fix.lon, fix.lat);
+        used += snprintf(&line[used], sizeof line - (size_t)used, "%s[%.7f,%.7f]", i > 0 ? "," : "", fix.lon, fix.lat);
     }
-    fputs("]}}]}", file);
-    assert_int_equal(fclose(file), 0);
+    char text[512];
+    snprintf(text, sizeof text,
+             "{\"type\":\"FeatureCollection\",\"features\":[{\"type\":\"Feature\",\"properties\":{},"
+             "\"geometry\":{\"type\":\"LineString\",\"coordinates\":[%s]}}]}",
+             line);
+    write_text(path, text);
 }
 
 static int build_village(void **state)
