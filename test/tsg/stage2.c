@@ -11,6 +11,7 @@
 static const tsg_point road[] = {{100, 200}, {300, 320}, {500, 200}, {700, 80}, {900, 200}};
 static constexpr int road_points = sizeof road / sizeof *road;
 
+/* Without teacher forcing, which needs a larger discriminator and a longer training to come as close to the road. */
 static const tsg_stage2_settings small = {
     .encoder = {.blocks = 2, .width = 4, .steps = 120, .batch = 2, .rate = 5e-3},
     .use_encoder = 1,
