@@ -1,9 +1,9 @@
 #include "pipeline/selection.h"
 
 #include "geo/box.h"
-#include "grid/track.h"
 #include "map/cover.h"
 #include "pipeline/facts.h"
+#include "trips/store.h"
 
 #include <math.h>
 #include <stdlib.h>

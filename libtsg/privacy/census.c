@@ -21,9 +21,7 @@ static int by_cell_and_vehicle(const void *left, const void *right)
 
 static tsg_trip_end end_at(const tsg_frame *frame, tsg_stored_fix fix, int32_t vehicle, int32_t trip)
 {
-    const tsg_point point =
-        tsg_frame_project(frame, fix.lon_e7 / tsg_units_per_degree, fix.lat_e7 / tsg_units_per_degree);
-    return (tsg_trip_end){.vehicle = vehicle, .trip = trip, .point = point};
+    return (tsg_trip_end){.vehicle = vehicle, .trip = trip, .point = tsg_fix_point(frame, fix)};
 }
 
 void tsg_census_list(tsg_census *census, const tsg_trips *trips, const tsg_frame *frame, bool independent_trips)
