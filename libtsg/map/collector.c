@@ -18,7 +18,7 @@ typedef struct known_node {
 
 /* Its refs index the known nodes until the end. */
 typedef struct growing_network {
-    tsg_network *network;
+    tsg_way_set *network;
     size_t way_capacity, ref_capacity;
 } growing_network;
 
@@ -121,7 +121,7 @@ static uint32_t find_node(tsg_collector *collector, int64_t id)
 /* Makes a way of the refs since `way->first_ref`, if they are two or more, and starts the next piece. */
 static nn_status end_piece(nn_context *context, growing_network *growing, tsg_way *way)
 {
-    tsg_network *network = growing->network;
+    tsg_way_set *network = growing->network;
     way->ref_count = (uint32_t)network->ref_count - way->first_ref;
     if (way->ref_count < 2) {
         network->ref_count = way->first_ref;
@@ -137,7 +137,7 @@ static nn_status end_piece(nn_context *context, growing_network *growing, tsg_wa
 static nn_status add_pieces(tsg_collector *collector, int64_t id, tsg_way_meaning meaning, size_t count)
 {
     growing_network *growing = meaning.kind == TSG_WAY_ROAD ? &collector->roads : &collector->rivers;
-    tsg_network *network = growing->network;
+    tsg_way_set *network = growing->network;
     if (network->ref_count + count >= no_node)
         return too_large(collector);
     NN_TRY(nn_reserve(collector->context, &network->refs, &growing->ref_capacity, network->ref_count + count,
@@ -187,7 +187,7 @@ bool tsg_collector_needs_second_pass(tsg_collector *collector)
 }
 
 /* Copies the nodes that the network uses, numbered as it first names them. */
-static nn_status adopt_nodes(const tsg_collector *collector, tsg_network *network)
+static nn_status adopt_nodes(const tsg_collector *collector, tsg_way_set *network)
 {
     uint32_t *numbers = nn_alloc(collector->context, collector->node_count, sizeof *numbers); /* From 1. */
     if (!numbers)
@@ -206,7 +206,7 @@ static nn_status adopt_nodes(const tsg_collector *collector, tsg_network *networ
     return network->nodes ? NN_OK : NN_ERROR_MEMORY;
 }
 
-static double way_length_m(const tsg_network *network, const tsg_way *way)
+static double way_length_m(const tsg_way_set *network, const tsg_way *way)
 {
     const uint32_t *refs = &network->refs[way->first_ref];
     const double lat = network->nodes[refs[0]].lat_e7 / tsg_units_per_degree;

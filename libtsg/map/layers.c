@@ -11,7 +11,7 @@ typedef struct way_span {
 } way_span;
 
 typedef struct projected_network {
-    const tsg_network *network;
+    const tsg_way_set *network;
     tsg_point *points; /* For each node. */
     way_span *spans;   /* For each way. */
 } projected_network;
@@ -27,7 +27,7 @@ typedef struct drawing {
 
 static nn_status project(nn_context *context, const tsg_frame *frame, projected_network *projected)
 {
-    const tsg_network *network = projected->network;
+    const tsg_way_set *network = projected->network;
     projected->points = nn_alloc(context, network->node_count, sizeof(tsg_point));
     projected->spans = nn_alloc(context, network->way_count, sizeof(way_span));
     if (!projected->points || !projected->spans)
@@ -55,7 +55,7 @@ static void keep_greatest(void *data, size_t pixel, float share)
 /* Returns whether any way came near the canvas. */
 static bool stroke_layer(const tsg_canvas *canvas, const projected_network *projected, const tsg_layer *layer)
 {
-    const tsg_network *network = projected->network;
+    const tsg_way_set *network = projected->network;
     const float pixel_m = fmaxf(canvas->pixel_width_m, canvas->pixel_height_m);
     const float south_m = (float)canvas->first_row * canvas->pixel_height_m - pixel_m;
     const float north_m = (float)canvas->end_row * canvas->pixel_height_m + pixel_m;

@@ -1,6 +1,6 @@
 #include "map/map.h"
 
-static void free_network(nn_context *context, tsg_network *network)
+static void free_network(nn_context *context, tsg_way_set *network)
 {
     nn_free(context, network->ways);
     nn_free(context, network->refs);

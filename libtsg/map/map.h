@@ -30,12 +30,12 @@ typedef struct tsg_way {
 } tsg_way;
 
 /* Ways meet where they name the same node. */
-typedef struct tsg_network {
+typedef struct tsg_way_set {
     tsg_way *ways;
     uint32_t *refs; /* Indices of nodes. */
     tsg_map_node *nodes;
     size_t way_count, ref_count, node_count;
-} tsg_network;
+} tsg_way_set;
 
 /* Where a picture lies: x = origin_x + x_per_column * column + x_per_row * row, and y likewise. */
 typedef struct tsg_placement {
@@ -54,8 +54,8 @@ struct tsg_map {
     nn_context *context;
     tsg_map_summary summary;
     tsg_excerpt credit;
-    tsg_network roads;
-    tsg_network rivers; /* Only to be drawn. */
+    tsg_way_set roads;
+    tsg_way_set rivers; /* Only to be drawn. */
     tsg_picture picture;
 };
 

@@ -51,7 +51,6 @@ static nn_status train(nn_context *context, const tsg_lesson *lesson, nn_archive
                                       .map = lesson->map,
                                       .settings = &lesson->settings->stage2,
                                       .borders = &lesson->settings->borders,
-                                      .borders = &lesson->settings->borders,
                                       .support = lesson->support,
                                       .seed = lesson->seed,
                                       .effort = lesson->effort,

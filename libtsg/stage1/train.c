@@ -22,7 +22,7 @@ static void build_critic_update(nn_graph *g, nn_value rate, const void *data)
     const nn_value real = nn_input(g, "real", NN_SHAPE(s->batch, s->grid, s->grid, tsg_matrix_channels(s)));
     const nn_value fake = nn_stop_gradient(g, tsg_stage1_generate(g, s, s->batch));
     const tsg_wasserstein_loss critic =
-        tsg_wasserstein_critic_loss(g, (tsg_critic){tsg_stage1_score, s}, real, fake, s->lambda);
+        tsg_wasserstein_critic_loss(g, (tsg_critic){tsg_stage1_score, .data = s}, real, fake, s->lambda);
     nn_output(g, "wasserstein", critic.distance);
     nn_output(g, "penalty", critic.penalty);
     nn_output(g, "critic_gradient", nn_adam(g, critic.loss, TSG_STAGE1_CRITIC, rate, adam_options(s)));
@@ -32,7 +32,7 @@ static void build_generator_update(nn_graph *g, nn_value rate, const void *data)
 {
     const tsg_stage1_settings *s = ((const trainer *)data)->settings;
     const nn_value fake = tsg_stage1_generate(g, s, s->batch);
-    const nn_value loss = tsg_wasserstein_generator_loss(g, (tsg_critic){tsg_stage1_score, s}, fake);
+    const nn_value loss = tsg_wasserstein_generator_loss(g, (tsg_critic){tsg_stage1_score, .data = s}, fake);
     nn_output(g, "generator_gradient", nn_adam(g, loss, TSG_STAGE1_GENERATOR, rate, adam_options(s)));
     nn_average_weights(g, TSG_STAGE1_GENERATOR, s->average);
 }

@@ -96,7 +96,7 @@ static tsg_cell cell_beyond(const tsg_grid *grid, tsg_cell cell, tsg_spot end)
 }
 
 /* Replaces the ends of a real path with those that the link would draw between the same cells. */
-static tsg_request relink(const trainer *t, tsg_request real)
+static tsg_crossing relink(const trainer *t, tsg_crossing real)
 {
     const tsg_grid *grid = t->lesson->grid;
     const tsg_point ends[] = {tsg_spot_point(grid, real.cell, real.entry), tsg_spot_point(grid, real.cell, real.exit)};
@@ -106,8 +106,8 @@ static tsg_request relink(const trainer *t, tsg_request real)
     tsg_point gates[4];
     tsg_draw_gates(grid, t->roads, t->lesson->borders, tsg_random_key(real.key, "gates"),
                    &(tsg_itinerary){visits, gates, 3});
-    return (tsg_request){real.cell, tsg_spot_of(grid, real.cell, gates[1]), tsg_spot_of(grid, real.cell, gates[2]),
-                         real.key};
+    return (tsg_crossing){real.cell, tsg_spot_of(grid, real.cell, gates[1]), tsg_spot_of(grid, real.cell, gates[2]),
+                          real.key};
 }
 
 static void copy_cell(const trainer *t, tsg_cell cell, float *restrict levels)
@@ -122,12 +122,12 @@ static void copy_cell(const trainer *t, tsg_cell cell, float *restrict levels)
 }
 
 /* Writes a random real path to `row` of the paths, and gives its ends. */
-static tsg_request draw_real(const trainer *t, uint64_t key, size_t row)
+static tsg_crossing draw_real(const trainer *t, uint64_t key, size_t row)
 {
     tsg_random random = {.key = nn_random_bits(key, row)};
     tsg_spot *path = &t->paths[row * (size_t)t->examples->points];
     const tsg_cell cell = tsg_examples_draw(t->examples, &random, path);
-    return (tsg_request){cell, path[0], path[t->examples->points - 1], tsg_random_key(random.key, "noise")};
+    return (tsg_crossing){cell, path[0], path[t->examples->points - 1], tsg_random_key(random.key, "noise")};
 }
 
 static nn_status feed_batches(nn_workspace *workspace, uint64_t key, void *data)
@@ -146,7 +146,7 @@ static nn_status feed_batches(nn_workspace *workspace, uint64_t key, void *data)
 
     rows = (size_t)s->discriminator_batch;
     for (size_t row = 0; row < rows; row++) {
-        const tsg_request real = draw_real(t, tsg_random_key(key, "contest"), row);
+        const tsg_crossing real = draw_real(t, tsg_random_key(key, "contest"), row);
         tsg_condition_fill(s, t->roads, relink(t, real), &t->conditions[row * size]);
         copy_cell(t, real.cell, &t->cells[row * cell_area]);
     }

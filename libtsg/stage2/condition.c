@@ -61,7 +61,7 @@ static float level_at(const tsg_raster *roads, tsg_cell cell, tsg_spot spot)
     return below + north * (above - below);
 }
 
-void tsg_condition_fill(const tsg_stage2_settings *settings, const tsg_raster *roads, tsg_request request, float row[])
+void tsg_condition_fill(const tsg_stage2_settings *settings, const tsg_raster *roads, tsg_crossing request, float row[])
 {
     const chord c = chord_between(request.entry, request.exit);
     memcpy(row, &c, sizeof c);

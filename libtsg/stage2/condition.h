@@ -20,14 +20,15 @@ size_t tsg_condition_size(const tsg_stage2_settings *settings);
 /* Adds an input of `batch` rows of that size. */
 tsg_condition tsg_condition_input(nn_graph *g, const char *name, const tsg_stage2_settings *settings, int batch);
 
-typedef struct tsg_request {
+typedef struct tsg_crossing {
     tsg_cell cell;
     tsg_spot entry, exit;
     uint64_t key; /* The noise depends on this alone. */
-} tsg_request;
+} tsg_crossing;
 
 /* Writes one row of the input. */
-void tsg_condition_fill(const tsg_stage2_settings *settings, const tsg_raster *roads, tsg_request request, float row[]);
+void tsg_condition_fill(const tsg_stage2_settings *settings, const tsg_raster *roads, tsg_crossing request,
+                        float row[]);
 
 /* F as the networks see it, from a byte of the road feature. It is 0 in the ablation without the encoder. */
 static inline float tsg_road_gain(const tsg_stage2_settings *settings)

@@ -87,7 +87,7 @@ typedef struct worker {
 
 typedef struct tracing {
     const tsg_stage2 *stage;
-    tsg_request *requests; /* One for each visit of each trip. */
+    tsg_crossing *requests; /* One for each visit of each trip. */
     size_t request_count;
     tsg_point *paths; /* (request_count, T) */
     worker *workers;
@@ -111,7 +111,7 @@ static nn_status run_batch(const tracing *t, size_t first, worker *w)
         if (!w->conditions)
             return NN_ERROR_MEMORY;
     }
-    const tsg_request *requests = &t->requests[first];
+    const tsg_crossing *requests = &t->requests[first];
     const int count = t->request_count - first < batch ? (int)(t->request_count - first) : batch;
     for (int row = 0; row < count; row++)
         tsg_condition_fill(&stage->settings, &stage->roads, requests[row], &w->conditions[(size_t)row * size]);
@@ -156,14 +156,14 @@ static void list_requests(const tracing *t, const tsg_itinerary itineraries[], s
                           uint64_t first_trip)
 {
     const tsg_grid *grid = &t->stage->grid;
-    tsg_request *next = t->requests;
+    tsg_crossing *next = t->requests;
     for (size_t i = 0; i < count; i++) {
         const tsg_itinerary trip = itineraries[i];
         const uint64_t trip_key = nn_random_bits(key, first_trip + i);
         for (int v = 0; v < trip.visit_count; v++) {
             const tsg_cell cell = trip.visits[v].cell;
-            *next++ = (tsg_request){cell, tsg_spot_of(grid, cell, trip.gates[v]),
-                                    tsg_spot_of(grid, cell, trip.gates[v + 1]), nn_random_bits(trip_key, (uint64_t)v)};
+            *next++ = (tsg_crossing){cell, tsg_spot_of(grid, cell, trip.gates[v]),
+                                     tsg_spot_of(grid, cell, trip.gates[v + 1]), nn_random_bits(trip_key, (uint64_t)v)};
         }
     }
 }

@@ -20,7 +20,8 @@ tsg_wasserstein_loss tsg_wasserstein_critic_loss(nn_graph *g, tsg_critic critic,
 {
     const nn_value mixed = nn_lerp(g, real, fake, uniform_per_sample(g, real));
     const nn_value slope = nn_grad(g, nn_sum(g, critic.score(g, mixed, critic.data)), mixed);
-    const nn_value penalty = nn_mean(g, nn_square(g, nn_shift(g, nn_sample_norm(g, slope), -1)));
+    const nn_value excess = nn_shift(g, nn_sample_norm(g, slope), -1);
+    const nn_value penalty = nn_mean(g, nn_square(g, critic.one_sided ? nn_relu(g, excess) : excess));
     const nn_value real_score = mean_score(g, critic, real);
     const nn_value distance = nn_sub(g, real_score, mean_score(g, critic, fake));
     return (tsg_wasserstein_loss){

@@ -7,6 +7,7 @@
 typedef struct tsg_critic {
     nn_value (*score)(nn_graph *g, nn_value samples, const void *data);
     const void *data;
+    bool one_sided; /* Only slopes above 1 are penalised (Petzka, Fischer and Lukovnikov, 2018). */
 } tsg_critic;
 
 typedef struct tsg_wasserstein_loss {

@@ -26,3 +26,22 @@ static inline double tsg_random_unit(tsg_random *random)
 {
     return (double)(nn_random_bits(random->key, random->drawn++) >> 11) * 0x1p-53;
 }
+
+static inline float tsg_random_between(tsg_random *random, float low, float high)
+{
+    return low + (high - low) * (float)tsg_random_unit(random);
+}
+
+/* An index, in proportion to its weight. -1 if the weights are all 0, or not numbers. */
+static inline int tsg_random_pick(tsg_random *random, const float weights[], int count)
+{
+    float total = 0;
+    for (int i = 0; i < count; i++)
+        total += weights[i];
+    float rest = tsg_random_between(random, 0, total);
+    int picked = -1;
+    for (int i = 0; i < count && rest >= 0; rest -= weights[i++])
+        if (weights[i] > 0)
+            picked = i;
+    return picked;
+}

@@ -1,0 +1,40 @@
+/* A vehicle on its way, and what the network sees of it. Training and sampling move it with the same code. */
+#pragma once
+
+#include "fixes/choices.h"
+#include "fixes/profile.h"
+
+typedef struct tsg_vehicle {
+    tsg_profile profile;
+    float week_time_s; /* Of its departure. */
+    int fix;           /* The one in hand, whose distance to the side is still open. */
+    float at_m, advance_m;
+    double elapsed_s;
+    float last_gap_s, gap_s; /* Before and after this fix. */
+    float left_m;            /* Of the fix before. */
+    float stood_s, summed_left_m;
+    tsg_leeway leeway;
+} tsg_vehicle;
+
+/* Both leave the vehicle ready to be viewed. Starting needs its profile. */
+void tsg_vehicle_start(tsg_vehicle *v, float week_time_s, float gap_s);
+void tsg_vehicle_move(tsg_vehicle *v, float left_m, float at_m, float next_gap_s);
+
+/* What the class of the fix in hand measures from. */
+static inline float tsg_side_origin_m(const tsg_vehicle *v)
+{
+    return v->fix > 0 && tsg_creeps(v->advance_m) ? v->left_m : 0;
+}
+
+constexpr int tsg_feature_count = 48;
+
+typedef struct tsg_view {
+    float features[tsg_feature_count]; /* The first is 1 at a trip's first fix. */
+    /* For each class of advance: the time that an average trip spends where it lands (0 if it is impossible), and the
+     * time that such a trip takes to get there. Both are in gaps. */
+    float dwell[tsg_advance_classes], travel[tsg_advance_classes];
+} tsg_view;
+
+constexpr int tsg_view_size = sizeof(tsg_view) / sizeof(float);
+
+void tsg_view_of(const tsg_vehicle *v, tsg_view *view);

@@ -1,0 +1,100 @@
+#include "plan/plan.h"
+
+#include <string.h>
+
+static constexpr float day_s = 24 * 3600;
+static constexpr float week_s = 7 * day_s;
+static constexpr float turn = 2 * (float)M_PI;
+static constexpr float slack_m = 50; /* Added to lengths, so that the noise of a standing trip is no large share. */
+
+float tsg_week_time_s(double time_s)
+{
+    return tsg_clamp((float)(time_s - floor(time_s / week_s) * week_s), 0, week_s - 0.125F);
+}
+
+void tsg_plan_of(const tsg_frame *frame, const tsg_stored_trip *trip, tsg_plan *plan)
+{
+    *plan = (tsg_plan){.week_time_s = tsg_week_time_s((double)trip->departure_ms / 1000)};
+    for (int i = 1; i < trip->fix_count; i++)
+        plan->length_m += tsg_distance(tsg_fix_point(frame, trip->fixes[i - 1]), tsg_fix_point(frame, trip->fixes[i]));
+    float before_m = 0;
+    for (int k = 0, i = 1; k <= tsg_plan_legs;) {
+        const tsg_point a = tsg_fix_point(frame, trip->fixes[i - 1]);
+        const tsg_point b = tsg_fix_point(frame, trip->fixes[i]);
+        const float beyond_m = plan->length_m * (float)k / tsg_plan_legs - before_m;
+        if (beyond_m > tsg_distance(a, b) && i + 1 < trip->fix_count) {
+            before_m += tsg_distance(a, b);
+            i++;
+        } else {
+            plan->points[k++] = tsg_between(a, b, tsg_clamp(beyond_m / tsg_distance(a, b), 0, 1));
+        }
+    }
+}
+
+void tsg_plan_stretch(tsg_plan *plan, tsg_point from, tsg_point to)
+{
+    const tsg_point first = tsg_minus(from, plan->points[0]);
+    const tsg_point last = tsg_minus(to, plan->points[tsg_plan_legs]);
+    plan->length_m += tsg_distance(from, to) - tsg_plan_span_m(plan);
+    for (int k = 0; k <= tsg_plan_legs; k++)
+        plan->points[k] = tsg_plus(plan->points[k], 1, tsg_between(first, last, (float)k / tsg_plan_legs));
+}
+
+static float unit_m(const tsg_frame *frame)
+{
+    return (float)fmax(frame->width_m, frame->height_m);
+}
+
+static void put(float pair[2], float factor, tsg_point p)
+{
+    pair[0] = factor * p.x_m;
+    pair[1] = factor * p.y_m;
+}
+
+static tsg_point get(const float pair[2], float factor)
+{
+    constexpr float most = 10; /* Keeps a wild value within reach of the frame. */
+    return (tsg_point){factor * tsg_clamp(pair[0], -most, most), factor * tsg_clamp(pair[1], -most, most)};
+}
+
+static tsg_point on_circle(float turns)
+{
+    return (tsg_point){cosf(turn * turns), sinf(turn * turns)};
+}
+
+void tsg_plan_encode(const tsg_frame *frame, const tsg_plan *plan, float values[tsg_plan_size])
+{
+    const tsg_point from = plan->points[0];
+    const tsg_point to = plan->points[tsg_plan_legs];
+    const float span_m = tsg_plan_span_m(plan);
+    tsg_plan_code code = {.log_detour = logf(tsg_max(plan->length_m - span_m, 0) + slack_m)};
+    put(code.from, 1 / unit_m(frame), from);
+    put(code.towards, sqrtf(span_m / unit_m(frame)), tsg_heading(from, to));
+    for (int k = 1; k < tsg_plan_legs; k++)
+        put(code.bends[k - 1], 1 / (plan->length_m + slack_m),
+            tsg_minus(plan->points[k], tsg_between(from, to, (float)k / tsg_plan_legs)));
+    put(code.day, 1, on_circle(plan->week_time_s / day_s));
+    put(code.week, 1, on_circle(plan->week_time_s / week_s));
+    memcpy(values, &code, sizeof code);
+}
+
+void tsg_plan_decode(const tsg_frame *frame, const float values[tsg_plan_size], tsg_plan *plan)
+{
+    constexpr float most_log_detour = 13; /* 440 km */
+    tsg_plan_code code;
+    memcpy(&code, values, sizeof code);
+    const tsg_point from = get(code.from, unit_m(frame));
+    const tsg_point towards = get(code.towards, 1);
+    const tsg_point to = tsg_plus(from, unit_m(frame) * sqrtf(tsg_dot(towards, towards)), towards);
+    const float detour_m = tsg_max(expf(tsg_min(code.log_detour, most_log_detour)) - slack_m, 0);
+    plan->length_m = tsg_distance(from, to) + detour_m;
+    plan->points[0] = from;
+    plan->points[tsg_plan_legs] = to;
+    for (int k = 1; k < tsg_plan_legs; k++)
+        plan->points[k] = tsg_plus(tsg_between(from, to, (float)k / tsg_plan_legs), plan->length_m + slack_m,
+                                   get(code.bends[k - 1], 1));
+    /* The day's circle gives the hour, and the week's only the day. */
+    const float time_s = atan2f(code.day[1], code.day[0]) / turn * day_s;
+    const float day = roundf((atan2f(code.week[1], code.week[0]) / turn * week_s - time_s) / day_s);
+    plan->week_time_s = tsg_week_time_s(day * day_s + time_s);
+}

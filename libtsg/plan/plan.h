@@ -1,0 +1,40 @@
+/* A trip in outline, and the numbers that stand for it in the networks. */
+#pragma once
+
+#include "geo/point.h"
+#include "trips/store.h"
+
+constexpr int tsg_plan_legs = 8;
+constexpr int tsg_week_hours = 7 * 24;
+
+typedef struct tsg_plan {
+    tsg_point points[tsg_plan_legs + 1]; /* At equal distances along the trip, with both ends. */
+    float length_m;
+    float week_time_s; /* Of the departure, from Thursday 00:00 UTC. */
+} tsg_plan;
+
+void tsg_plan_of(const tsg_frame *frame, const tsg_stored_trip *trip, tsg_plan *plan);
+float tsg_week_time_s(double time_s);
+
+static inline float tsg_plan_span_m(const tsg_plan *plan)
+{
+    return tsg_distance(plan->points[0], plan->points[tsg_plan_legs]);
+}
+
+/* Moves the ends, and the waypoints with them. */
+void tsg_plan_stretch(tsg_plan *plan, tsg_point from, tsg_point to);
+
+/* Each part is of like size in a short trip and in a long one, and any values make a plan. Places are in units of the
+ * frame's longer side. */
+typedef struct tsg_plan_code {
+    float from[2];
+    float towards[2];                  /* The destination is from + towards |towards|. */
+    float log_detour;                  /* Of the length beyond the straight line. */
+    float bends[tsg_plan_legs - 1][2]; /* From the straight line to each waypoint, as a share of the length. */
+    float day[2], week[2];             /* The departure, as points on two circles. */
+} tsg_plan_code;
+
+constexpr int tsg_plan_size = sizeof(tsg_plan_code) / sizeof(float);
+
+void tsg_plan_encode(const tsg_frame *frame, const tsg_plan *plan, float values[tsg_plan_size]);
+void tsg_plan_decode(const tsg_frame *frame, const float values[tsg_plan_size], tsg_plan *plan);

@@ -1,0 +1,54 @@
+/* The training trips with their routes, ordered by vehicle. */
+#pragma once
+
+#include "privacy/rare_ends.h"
+#include "roads/matcher.h"
+
+typedef struct tsg_journey {
+    const tsg_stored_trip *trip;
+    int32_t vehicle; /* As the privacy rule counts them. */
+    bool on_roads;   /* Mostly. The others teach only where and when trips go. */
+    tsg_route route;
+    float length_m;
+    tsg_placed_fix *placed;
+} tsg_journey;
+
+typedef struct tsg_fleet {
+    nn_context *context;
+    tsg_journey *journeys;
+    int count, on_roads_count;
+    int min_support;
+} tsg_fleet;
+
+/* Matches every trip, on all threads. Fails if most are off the roads. Free the fleet even if this fails. */
+[[nodiscard]] nn_status tsg_fleet_match(nn_context *context, const tsg_trips *trips, const tsg_roads *roads,
+                                        tsg_support_rule rule, tsg_fleet *fleet);
+void tsg_fleet_free(tsg_fleet *fleet);
+
+/* Counts events at one place, and finds whether enough vehicles share them. Add them in the fleet's order. */
+typedef struct tsg_tally {
+    int32_t count, vehicles;
+    int32_t last_vehicle, run, longest_run;
+} tsg_tally;
+
+static inline void tsg_tally_add(tsg_tally *tally, int32_t vehicle)
+{
+    if (tally->count++ == 0 || vehicle != tally->last_vehicle) {
+        tally->vehicles++;
+        tally->last_vehicle = vehicle;
+        tally->run = 0;
+    }
+    if (++tally->run > tally->longest_run)
+        tally->longest_run = tally->run;
+}
+
+/* Only with support may a place have a value of its own in the model. */
+static inline bool tsg_has_support(const tsg_tally *tally, int min_support)
+{
+    return tally->vehicles >= min_support && (min_support == 1 || 2 * tally->longest_run <= tally->count);
+}
+
+static inline float tsg_gap_s(const tsg_stored_trip *trip, int fix)
+{
+    return (float)(trip->fixes[fix + 1].elapsed_ms - trip->fixes[fix].elapsed_ms) / 1000;
+}

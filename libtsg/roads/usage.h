@@ -1,0 +1,37 @@
+/* How each lane, a stretch in one direction, is driven. A lane without support has its road class's values. */
+#pragma once
+
+#include "roads/fleet.h"
+
+typedef struct tsg_lane_usage {
+    uint8_t pace;    /* The mean time for a metre, stops included. See tsg_log_pace(). */
+    uint8_t stops;   /* The share of that time spent standing, from 0 to 255. */
+    uint8_t traffic; /* The share of all trips that pass, or 0 without support. See tsg_traffic_share(). */
+    uint8_t scatter; /* The mean distance of fixes from the road, in units of tsg_scatter_unit_m. */
+} tsg_lane_usage;
+
+constexpr float tsg_scatter_unit_m = 0.2F;
+constexpr float tsg_standing_speed = 0.7F; /* m/s */
+
+/* The natural logarithm of seconds per metre: from 200 km/h to 0.4 km/h. */
+static inline float tsg_log_pace(uint8_t pace)
+{
+    return (float)pace / 40 - 4;
+}
+
+static inline float tsg_traffic_share(uint8_t traffic)
+{
+    return expf(((float)traffic - 255) / 20);
+}
+
+/* The trips are dealt into folds by vehicle. A network learns a trip with the usage of the other folds, since the
+ * usage that it meets when sampling knows nothing of the trip in hand either. */
+constexpr int tsg_folds = 4;
+
+typedef struct tsg_usage {
+    tsg_lane_usage *lanes;
+    tsg_lane_usage *without_fold[tsg_folds];
+} tsg_usage;
+
+[[nodiscard]] nn_status tsg_usage_learn(tsg_arena *arena, const tsg_roads *roads, const tsg_fleet *fleet,
+                                        tsg_usage *usage);

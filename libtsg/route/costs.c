@@ -1,0 +1,106 @@
+#include "route/costs.h"
+
+#include <string.h>
+
+static constexpr float widest = 6; /* A cost stays within this factor of the driving time. */
+static constexpr float least_s = 1e-4F;
+static constexpr float most_s = 1e8F;
+
+static void count_turns(const tsg_roads *roads, tsg_route route, double turns[TSG_TURN_COUNT])
+{
+    for (int i = 1; i < route.count; i++)
+        if (route.passes[i - 1].edge != tsg_off_road && route.passes[i].edge != tsg_off_road)
+            turns[tsg_turn_between(roads, route.passes[i - 1].edge, route.passes[i].edge)]++;
+}
+
+nn_status tsg_costs_open(tsg_arena *arena, const tsg_roads *roads, const tsg_fleet *fleet, const tsg_lane_usage usage[],
+                         bool favour_busy, tsg_costs *costs)
+{
+    constexpr float favour = 0.08F; /* The power of its traffic by which a road is cheaper. */
+    *costs = (tsg_costs){.roads = roads,
+                         .min_support = fleet->min_support,
+                         .turn_s = {[TSG_RIGHT] = 4, [TSG_LEFT] = 6, [TSG_ABOUT] = 60}};
+    TSG_TAKE(arena, costs->edge_s, roads->edge_count);
+    TSG_TAKE(arena, costs->driving_s, roads->edge_count);
+    TSG_TAKE(arena, costs->real, roads->edge_count);
+    TSG_TAKE(arena, costs->generated, roads->edge_count);
+    for (const tsg_journey *j = fleet->journeys; j < fleet->journeys + fleet->count; j++) {
+        count_turns(roads, j->route, costs->real_turns);
+        for (int i = 0; i < j->route.count; i++)
+            if (j->route.passes[i].edge != tsg_off_road)
+                tsg_tally_add(&costs->real[j->route.passes[i].edge], j->vehicle);
+    }
+    for (int edge = 0; edge < roads->edge_count; edge++) {
+        const int count = tsg_stretches_of(roads, edge / 2);
+        for (int i = 0; i < count; i++) {
+            const tsg_lane_usage lane = usage[2 * (roads->first_stretch[edge / 2] + i) + edge % 2];
+            const float time_s = expf(tsg_log_pace(lane.pace)) * roads->edges[edge].length_m / (float)count;
+            costs->driving_s[edge] += time_s;
+            costs->edge_s[edge] += time_s * (favour_busy ? powf(100 * tsg_traffic_share(lane.traffic), -favour) : 1);
+        }
+    }
+    return NN_OK;
+}
+
+void tsg_costs_count(tsg_costs *costs, tsg_route generated)
+{
+    count_turns(costs->roads, generated, costs->generated_turns);
+    for (int i = 0; i < generated.count; i++)
+        costs->generated[generated.passes[i].edge]++;
+}
+
+/* From -1 to 1. Small counts say little. */
+static float overuse(double generated, double real)
+{
+    constexpr double doubt = 6;
+    return (float)((generated - real) / (generated + real + doubt));
+}
+
+/* The edges without support count as one for each class. */
+float tsg_costs_adjust(tsg_costs *costs, float rate)
+{
+    const tsg_roads *roads = costs->roads;
+    double pooled[TSG_ROAD_CLASS_COUNT][2] = {};
+    double generated = 0;
+    double real = 0;
+    for (int edge = 0; edge < roads->edge_count; edge++) {
+        generated += costs->generated[edge];
+        real += costs->real[edge].count;
+        if (!tsg_has_support(&costs->real[edge], costs->min_support)) {
+            pooled[roads->lines[edge / 2].road_class][0] += costs->generated[edge];
+            pooled[roads->lines[edge / 2].road_class][1] += costs->real[edge].count;
+        }
+    }
+    const double scale = generated / fmax(real, 1);
+    double excess = 0;
+    for (int edge = 0; edge < roads->edge_count; edge++) {
+        const double own[] = {costs->generated[edge], costs->real[edge].count};
+        const bool has_own = tsg_has_support(&costs->real[edge], costs->min_support);
+        const double *counts = has_own ? own : pooled[roads->lines[edge / 2].road_class];
+        const float cost_s = costs->edge_s[edge] * expf(rate * overuse(counts[0], scale * counts[1]));
+        costs->edge_s[edge] = tsg_clamp(cost_s, costs->driving_s[edge] / widest, costs->driving_s[edge] * widest);
+        excess += fmax(own[0] - scale * own[1], 0);
+    }
+    for (tsg_turn turn = TSG_RIGHT; turn < TSG_TURN_COUNT; turn++) {
+        const float change = expf(4 * rate * overuse(costs->generated_turns[turn], scale * costs->real_turns[turn]));
+        costs->turn_s[turn] = tsg_clamp(costs->turn_s[turn] * change, 0.5F, 300);
+    }
+    memset(costs->generated, 0, (size_t)roads->edge_count * sizeof *costs->generated);
+    memset(costs->generated_turns, 0, sizeof costs->generated_turns);
+    return (float)(excess / fmax(generated, 1));
+}
+
+nn_status tsg_costs_save(const tsg_costs *costs, nn_archive *archive)
+{
+    NN_TRY(tsg_array_save(archive, "route.edge_costs", NN_F32, costs->roads->edge_count, 1, costs->edge_s));
+    return tsg_array_save(archive, "route.turn_costs", NN_F32, TSG_TURN_COUNT, 1, costs->turn_s);
+}
+
+nn_status tsg_costs_load(nn_context *context, const nn_archive *archive, tsg_router *router)
+{
+    const float *edge_s = nullptr;
+    const float *turn_s = nullptr;
+    NN_TRY(tsg_floats_load(context, archive, "route.edge_costs", router->roads->edge_count, least_s, most_s, &edge_s));
+    NN_TRY(tsg_floats_load(context, archive, "route.turn_costs", TSG_TURN_COUNT, 0, most_s, &turn_s));
+    return tsg_router_set_costs(context, router, edge_s, turn_s);
+}

@@ -1,0 +1,172 @@
+/* A route starts as the cheapest between its ends. Where it misses a waypoint by far, it is split at a busy road near
+ * that waypoint, and so on for both halves. A waypoint is blurred, so going exactly through it would leave spurs and
+ * kinks: at the end, the part around each split is found anew. */
+#include "route/link.h"
+
+static constexpr float same_place_m = 120; /* Planned ends this close are one place, not two that happen to be near. */
+static constexpr float least_detour_m = 300; /* A shorter plan's waypoints are only noise. */
+static constexpr float blur_m = 120;         /* Of a waypoint. */
+static constexpr float rounding_m = 250;     /* On each side of a split. */
+
+typedef struct itinerary {
+    tsg_linker *linker;
+    const tsg_plan *plan;
+    tsg_taste taste;
+    tsg_random *random;
+    float tolerance_m;
+    float splits_m[tsg_plan_legs]; /* Along the draft. */
+    int split_count;
+} itinerary;
+
+static nn_status drive(const itinerary *it, tsg_stop from, tsg_stop to, tsg_trail *trail, size_t start)
+{
+    tsg_linker *l = it->linker;
+    return tsg_find_route(l->context, l->router, &l->search, it->taste, from, to, trail, start);
+}
+
+static float distance_to_route(const tsg_roads *roads, tsg_route route, tsg_point point)
+{
+    const tsg_pass *last = &route.passes[route.count - 1];
+    tsg_point a = tsg_spot_point(roads, (tsg_spot){route.passes[0].edge, route.passes[0].from_m});
+    float least_m = INFINITY;
+    for (const tsg_pass *pass = route.passes; pass <= last; pass++) {
+        const tsg_point b = pass < last ? roads->junctions[roads->edges[pass->edge].head]
+                                        : tsg_spot_point(roads, (tsg_spot){pass->edge, pass->to_m});
+        least_m = tsg_min(tsg_distance(tsg_between(a, b, tsg_nearest_share(a, b, point)), point), least_m);
+        a = b;
+    }
+    return least_m;
+}
+
+/* The waypoint between two others that the route misses furthest, or 0 if it misses none. */
+static int worst_waypoint(const itinerary *it, tsg_route route, int first, int last)
+{
+    int worst = 0;
+    float worst_m = it->tolerance_m;
+    for (int k = first + 1; k < last; k++) {
+        const float miss_m = distance_to_route(it->linker->router->roads, route, it->plan->points[k]);
+        if (miss_m > worst_m) {
+            worst = k;
+            worst_m = miss_m;
+        }
+    }
+    return worst;
+}
+
+/* Picks a road near a waypoint, by its traffic, its distance and how well it heads the plan's way. */
+static bool anchor(const itinerary *it, int k, tsg_spot *spot)
+{
+    constexpr int most = 48;
+    constexpr float heading_weight = 2;
+    const tsg_roads *roads = it->linker->router->roads;
+    const tsg_point *points = it->plan->points;
+    /* Nearly a unit vector where the plan runs straight on, and nearly 0 where it turns back. */
+    const tsg_point onwards =
+        tsg_between(tsg_heading(points[k - 1], points[k]), tsg_heading(points[k], points[k + 1]), 0.5F);
+    tsg_nearby found[most];
+    int count = 0;
+    for (int times = 2; count == 0 && times <= 8; times *= 2)
+        count = tsg_roads_near(roads, points[k], (float)times * blur_m, found, most);
+    tsg_spot spots[2 * most];
+    float weights[2 * most];
+    for (int i = 0; i < 2 * count; i++) {
+        spots[i] = i % 2 ? tsg_spot_turned(roads, found[i / 2].spot) : found[i / 2].spot;
+        const float away = (found[i / 2].distance_m - found[0].distance_m) / blur_m;
+        const float fit = heading_weight * tsg_dot(onwards, tsg_spot_heading(roads, spots[i])) - away * away / 2;
+        const float traffic = tsg_traffic_share(it->linker->usage[tsg_lane_of(roads, spots[i])].traffic);
+        weights[i] = tsg_edge_is_open(roads, spots[i].edge) ? traffic * expf(fit) : 0;
+    }
+    const int picked = tsg_random_pick(it->random, weights, 2 * count);
+    if (picked >= 0)
+        *spot = spots[picked];
+    return picked >= 0;
+}
+
+/* Appends to the draft the route between two stops, which stand for the waypoints `first` and `last`. */
+static nn_status draft(itinerary *it, tsg_stop from, int first, tsg_stop to, int last)
+{
+    tsg_trail *trail = &it->linker->draft;
+    const size_t start = trail->count;
+    NN_TRY(drive(it, from, to, trail, start));
+    const int worst = worst_waypoint(it, tsg_trail_from(trail, start), first, last);
+    tsg_stop via = {};
+    if (worst == 0 || !anchor(it, worst, &via.spot))
+        return NN_OK;
+    trail->count = start;
+    NN_TRY(draft(it, from, first, via, worst));
+    it->splits_m[it->split_count++] = tsg_route_length_m(tsg_trail_from(trail, 0));
+    return draft(it, via, worst, to, last);
+}
+
+/* Copies the draft from the cursor's place `from` up to `at_m`, and leaves both there. */
+static nn_status copy_until(const itinerary *it, tsg_cursor *cursor, tsg_spot *from, float at_m, tsg_trail *trail,
+                            size_t start)
+{
+    const int first = cursor->pass;
+    const tsg_spot to = tsg_cursor_spot(cursor, at_m);
+    for (int i = first; i <= cursor->pass; i++) {
+        tsg_pass pass = cursor->route.passes[i];
+        pass.from_m = i == first ? from->along_m : pass.from_m;
+        pass.to_m = i == cursor->pass ? to.along_m : pass.to_m;
+        NN_TRY(tsg_trail_add(it->linker->context, trail, start, pass));
+    }
+    *from = to;
+    return NN_OK;
+}
+
+static nn_status round_off(const itinerary *it, tsg_trail *trail)
+{
+    const size_t start = trail->count;
+    tsg_cursor cursor = {.route = tsg_trail_from(&it->linker->draft, 0)};
+    const float length_m = tsg_route_length_m(cursor.route);
+    tsg_spot at = {cursor.route.passes[0].edge, cursor.route.passes[0].from_m};
+    for (int i = 0; i < it->split_count; i++) {
+        const float split_m = it->splits_m[i];
+        const float before_m = split_m - (i > 0 ? it->splits_m[i - 1] : 0);
+        const float after_m = (i + 1 < it->split_count ? it->splits_m[i + 1] : length_m) - split_m;
+        NN_TRY(copy_until(it, &cursor, &at, split_m - tsg_min(0.45F * before_m, rounding_m), trail, start));
+        const tsg_spot onward = tsg_cursor_spot(&cursor, split_m + tsg_min(0.45F * after_m, rounding_m));
+        NN_TRY(drive(it, (tsg_stop){.spot = at}, (tsg_stop){.spot = onward}, trail, start));
+        at = onward;
+    }
+    return copy_until(it, &cursor, &at, INFINITY, trail, start);
+}
+
+static tsg_spot place_end(const tsg_linker *l, tsg_end end, const tsg_point *given, tsg_point planned,
+                          tsg_random *random)
+{
+    tsg_nearby near;
+    if (given && tsg_roads_near(l->router->roads, *given, tsg_reach_m, &near, 1) == 1)
+        return near.spot;
+    return tsg_settle_end(l->balance, end, planned, random);
+}
+
+static tsg_spot moved(const tsg_roads *roads, tsg_spot spot, float by_m)
+{
+    return (tsg_spot){spot.edge, tsg_clamp(spot.along_m + by_m, 0, roads->edges[spot.edge].length_m)};
+}
+
+nn_status tsg_link(tsg_linker *linker, tsg_plan plan, const tsg_wish *wish, tsg_random *random, tsg_trail *trail)
+{
+    const tsg_roads *roads = linker->router->roads;
+    tsg_spot from = place_end(linker, TSG_ORIGIN, wish->has_from ? &wish->from : nullptr, plan.points[0], random);
+    tsg_spot to =
+        place_end(linker, TSG_DESTINATION, wish->has_to ? &wish->to : nullptr, plan.points[tsg_plan_legs], random);
+    const float span_m = tsg_plan_span_m(&plan);
+    if (span_m < same_place_m && !wish->has_to)
+        to = moved(roads, from, span_m);
+    else if (span_m < same_place_m && !wish->has_from)
+        from = moved(roads, to, -span_m);
+    tsg_plan_stretch(&plan, tsg_spot_point(roads, from), tsg_spot_point(roads, to));
+
+    const tsg_drive_settings *settings = linker->settings;
+    const bool heeds = settings->route_waypoints && plan.length_m >= least_detour_m;
+    itinerary it = {.linker = linker,
+                    .plan = &plan,
+                    .taste = {(uint32_t)tsg_random_below(random, UINT32_MAX), (float)settings->route_spread},
+                    .random = random,
+                    .tolerance_m = heeds ? tsg_min((float)settings->route_tolerance_m, plan.length_m / 5) : INFINITY};
+    linker->draft.count = 0;
+    NN_TRY(draft(&it, (tsg_stop){from, true}, 0, (tsg_stop){to, true}, tsg_plan_legs));
+    return round_off(&it, trail);
+}
