@@ -92,7 +92,7 @@ static nn_status plan_and_link(const order *o, tsg_shift *shift, size_t first, i
         if (!is_open(wish)) {
             *plan = tsg_stock_choose(o->driver->stock, wish, shift->scratch, &errand->random);
             const float near_s = plan->week_time_s + tsg_random_between(&errand->random, -jitter_s, jitter_s);
-            plan->week_time_s = tsg_week_time_s(wish->has_departure ? wish->week_time_s : near_s);
+            plan->week_time_s = tsg_plan_time_s(wish->has_departure ? wish->week_time_s : near_s);
         }
         errand->week_time_s = plan->week_time_s;
         NN_TRY(tsg_link(&shift->linker, *plan, wish, &errand->random, &shift->trail));

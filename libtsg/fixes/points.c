@@ -34,9 +34,9 @@ static tsg_placed_fix between_fixes(const tsg_errand *errand, size_t i, double e
 static tsg_point point_of(const tsg_roads *roads, tsg_cursor *cursor, tsg_placed_fix fix, float noise)
 {
     constexpr float reach_m = 8; /* The side is taken over this much road, so that it does not flip at a corner. */
-    const tsg_point behind = tsg_spot_point(roads, tsg_cursor_spot(cursor, fix.at_m - reach_m));
-    const tsg_point foot = tsg_spot_point(roads, tsg_cursor_spot(cursor, fix.at_m));
-    const tsg_point ahead = tsg_spot_point(roads, tsg_cursor_spot(cursor, fix.at_m + reach_m));
+    const tsg_point behind = tsg_point_of_spot(roads, tsg_cursor_spot(cursor, fix.at_m - reach_m));
+    const tsg_point foot = tsg_point_of_spot(roads, tsg_cursor_spot(cursor, fix.at_m));
+    const tsg_point ahead = tsg_point_of_spot(roads, tsg_cursor_spot(cursor, fix.at_m + reach_m));
     return tsg_frame_clamp(&roads->frame, tsg_plus(foot, noise * fix.left_m, tsg_left_of(tsg_heading(behind, ahead))));
 }
 

@@ -11,7 +11,7 @@ static constexpr int kind_count = TSG_ROAD_CLASS_COUNT * (UINT8_MAX / traffic_st
 
 static tsg_point centre_of(const tsg_roads *roads, int stretch)
 {
-    return tsg_spot_point(roads, tsg_stretch_spot(roads, stretch, 0.5F));
+    return tsg_point_of_spot(roads, tsg_stretch_spot(roads, stretch, 0.5F));
 }
 
 /* The stretch of a trip's end, or -1 if it is far from any road. */

@@ -7,14 +7,14 @@ static constexpr float week_s = 7 * day_s;
 static constexpr float turn = 2 * (float)M_PI;
 static constexpr float slack_m = 50; /* Added to lengths, so that the noise of a standing trip is no large share. */
 
-float tsg_week_time_s(double time_s)
+float tsg_plan_time_s(double time_s)
 {
     return tsg_clamp((float)(time_s - floor(time_s / week_s) * week_s), 0, week_s - 0.125F);
 }
 
 void tsg_plan_of(const tsg_frame *frame, const tsg_stored_trip *trip, tsg_plan *plan)
 {
-    *plan = (tsg_plan){.week_time_s = tsg_week_time_s((double)trip->departure_ms / 1000)};
+    *plan = (tsg_plan){.week_time_s = tsg_plan_time_s((double)trip->departure_ms / 1000)};
     for (int i = 1; i < trip->fix_count; i++)
         plan->length_m += tsg_distance(tsg_fix_point(frame, trip->fixes[i - 1]), tsg_fix_point(frame, trip->fixes[i]));
     float before_m = 0;
@@ -96,5 +96,5 @@ void tsg_plan_decode(const tsg_frame *frame, const float values[tsg_plan_size], 
     /* The day's circle gives the hour, and the week's only the day. */
     const float time_s = atan2f(code.day[1], code.day[0]) / turn * day_s;
     const float day = roundf((atan2f(code.week[1], code.week[0]) / turn * week_s - time_s) / day_s);
-    plan->week_time_s = tsg_week_time_s(day * day_s + time_s);
+    plan->week_time_s = tsg_plan_time_s(day * day_s + time_s);
 }

@@ -14,7 +14,7 @@ typedef struct tsg_plan {
 } tsg_plan;
 
 void tsg_plan_of(const tsg_frame *frame, const tsg_stored_trip *trip, tsg_plan *plan);
-float tsg_week_time_s(double time_s);
+float tsg_plan_time_s(double time_s);
 
 static inline float tsg_plan_span_m(const tsg_plan *plan)
 {

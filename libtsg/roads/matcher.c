@@ -55,7 +55,7 @@ static nn_status add_states(tsg_matcher *m, tsg_point fix)
         m->states[m->state_count++] = (state){.spot = {tsg_off_road, 0}, .foot = fix};
     for (int i = 0; i < count; i++) {
         state next = {.spot = found[i].spot, .misfit_m = misfit_m(found[i].distance_m)};
-        next.foot = tsg_spot_point(m->roads, next.spot);
+        next.foot = tsg_point_of_spot(m->roads, next.spot);
         m->states[m->state_count++] = next;
         next.spot = tsg_spot_turned(m->roads, next.spot);
         if (tsg_edge_is_open(m->roads, next.spot.edge))

@@ -68,7 +68,7 @@ static inline tsg_spot tsg_spot_turned(const tsg_roads *roads, tsg_spot spot)
     return (tsg_spot){spot.edge ^ 1, roads->edges[spot.edge].length_m - spot.along_m};
 }
 
-tsg_point tsg_spot_point(const tsg_roads *roads, tsg_spot spot);
+tsg_point tsg_point_of_spot(const tsg_roads *roads, tsg_spot spot);
 tsg_point tsg_spot_heading(const tsg_roads *roads, tsg_spot spot);
 
 static inline int tsg_stretches_of(const tsg_roads *roads, int line)

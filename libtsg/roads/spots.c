@@ -13,7 +13,7 @@ static int segment_at(const tsg_roads *roads, tsg_spot spot, float *along_m)
     return low;
 }
 
-tsg_point tsg_spot_point(const tsg_roads *roads, tsg_spot spot)
+tsg_point tsg_point_of_spot(const tsg_roads *roads, tsg_spot spot)
 {
     float along_m = 0;
     const int i = segment_at(roads, spot, &along_m);

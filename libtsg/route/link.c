@@ -27,11 +27,11 @@ static nn_status drive(const itinerary *it, tsg_stop from, tsg_stop to, tsg_trai
 static float distance_to_route(const tsg_roads *roads, tsg_route route, tsg_point point)
 {
     const tsg_pass *last = &route.passes[route.count - 1];
-    tsg_point a = tsg_spot_point(roads, (tsg_spot){route.passes[0].edge, route.passes[0].from_m});
+    tsg_point a = tsg_point_of_spot(roads, (tsg_spot){route.passes[0].edge, route.passes[0].from_m});
     float least_m = INFINITY;
     for (const tsg_pass *pass = route.passes; pass <= last; pass++) {
         const tsg_point b = pass < last ? roads->junctions[roads->edges[pass->edge].head]
-                                        : tsg_spot_point(roads, (tsg_spot){pass->edge, pass->to_m});
+                                        : tsg_point_of_spot(roads, (tsg_spot){pass->edge, pass->to_m});
         least_m = tsg_min(tsg_distance(tsg_between(a, b, tsg_nearest_share(a, b, point)), point), least_m);
         a = b;
     }
@@ -157,7 +157,7 @@ nn_status tsg_link(tsg_linker *linker, tsg_plan plan, const tsg_wish *wish, tsg_
         to = moved(roads, from, span_m);
     else if (span_m < same_place_m && !wish->has_from)
         from = moved(roads, to, -span_m);
-    tsg_plan_stretch(&plan, tsg_spot_point(roads, from), tsg_spot_point(roads, to));
+    tsg_plan_stretch(&plan, tsg_point_of_spot(roads, from), tsg_point_of_spot(roads, to));
 
     const tsg_drive_settings *settings = linker->settings;
     const bool heeds = settings->route_waypoints && plan.length_m >= least_detour_m;
