@@ -87,6 +87,8 @@ nn_status tsg_choose_trips(const tsg_trips *trips, const tsg_map *map, const tsg
     if (status == NN_OK)
         status = tsg_remove_rare_ends(on_map, frame, rule, chosen);
     if (status == NN_OK)
+        status = tsg_trips_renumber_vehicles(*chosen);
+    if (status == NN_OK)
         *weight = (double)tsg_trips_count(on_map) / (double)tsg_trips_count(*chosen);
     tsg_trips_destroy(on_map);
     tsg_trips_destroy(inside);

@@ -5,7 +5,7 @@
 
 /* The trips that lie in the frame and on the map, less those with a rare end. It says how many it leaves out and why,
  * and fails if none are left or most are off the map. `trips` must outlive `*chosen`. Each chosen trip stands for
- * `*weight` trips, counting those with a rare end. */
+ * `*weight` trips, counting those with a rare end. Destroy `*chosen` even if this fails. */
 [[nodiscard]] nn_status tsg_choose_trips(const tsg_trips *trips, const tsg_map *map, const tsg_frame *frame,
                                          tsg_support_rule rule, tsg_trips **chosen, double *weight);
 

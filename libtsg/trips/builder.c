@@ -116,23 +116,6 @@ static int compare_trips(const void *left, const void *right, void *vehicles)
     return memcmp(a_name.start, b_name.start, tsg_text_size(a_name));
 }
 
-/* Numbers the vehicles in the order of their first trips, which leaves no trace of their ids. */
-static nn_status renumber_vehicles(const tsg_names *vehicles, tsg_trips *store)
-{
-    const bool named = vehicles->letter_count > 0;
-    int32_t *numbers_plus_one = nn_alloc(store->context, vehicles->count, sizeof *numbers_plus_one);
-    if (!numbers_plus_one)
-        return NN_ERROR_MEMORY;
-    for (size_t i = 0; i < store->count; i++) {
-        int32_t *number_plus_one = &numbers_plus_one[store->trips[i].vehicle];
-        if (named && *number_plus_one == 0)
-            *number_plus_one = (int32_t)++store->vehicle_limit;
-        store->trips[i].vehicle = *number_plus_one - 1;
-    }
-    nn_free(store->context, numbers_plus_one);
-    return NN_OK;
-}
-
 static nn_status fill(tsg_builder *builder, tsg_trips *store)
 {
     memcpy(store->dropped, builder->dropped, sizeof store->dropped);
@@ -151,7 +134,13 @@ static nn_status fill(tsg_builder *builder, tsg_trips *store)
     }
     if (store->count > 0)
         qsort_r(store->trips, store->count, sizeof *store->trips, compare_trips, &builder->vehicles);
-    return renumber_vehicles(&builder->vehicles, store);
+    if (builder->vehicles.letter_count == 0) {
+        for (size_t i = 0; i < store->count; i++)
+            store->trips[i].vehicle = -1;
+        return NN_OK;
+    }
+    store->vehicle_limit = builder->vehicles.count;
+    return tsg_trips_renumber_vehicles(store);
 }
 
 nn_status tsg_builder_finish(tsg_builder *builder, tsg_trips **trips)

@@ -63,6 +63,24 @@ nn_status tsg_trips_count_vehicles(const tsg_trips *trips, size_t *count)
     return NN_OK;
 }
 
+nn_status tsg_trips_renumber_vehicles(tsg_trips *trips)
+{
+    if (trips->vehicle_limit == 0)
+        return NN_OK;
+    int32_t *numbers_plus_one = nn_alloc(trips->context, trips->vehicle_limit, sizeof *numbers_plus_one);
+    if (!numbers_plus_one)
+        return NN_ERROR_MEMORY;
+    trips->vehicle_limit = 0;
+    for (size_t i = 0; i < trips->count; i++) {
+        int32_t *number_plus_one = &numbers_plus_one[trips->trips[i].vehicle];
+        if (*number_plus_one == 0)
+            *number_plus_one = (int32_t)++trips->vehicle_limit;
+        trips->trips[i].vehicle = *number_plus_one - 1;
+    }
+    nn_free(trips->context, numbers_plus_one);
+    return NN_OK;
+}
+
 void tsg_trips_destroy(tsg_trips *trips)
 {
     if (!trips)

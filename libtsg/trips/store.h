@@ -37,6 +37,10 @@ nn_context *tsg_trips_context(const tsg_trips *trips);
 /* 0 where the data has no vehicle ids. */
 [[nodiscard]] nn_status tsg_trips_count_vehicles(const tsg_trips *trips, size_t *count);
 
+/* Numbers the vehicles in the order of their first trips, which leaves no trace of their ids or of any that are gone.
+ */
+[[nodiscard]] nn_status tsg_trips_renumber_vehicles(tsg_trips *trips);
+
 /* The trips for which `keep` is true, in the same order. It is called once for each trip, in order. A selection
  * shares the fixes and the vehicle numbers of the store that was read or built, which must outlive it; selections
  * in between need not. */
