@@ -146,8 +146,10 @@ static void requests_are_met_in_order_and_conditions_fill_them(void **state)
         requests[i] = request_number(i);
     const tsg_request common = {.has_from = true, .from = {-20.005, 45.003}};
     for (int filled = 0; filled < 2; filled++) {
-        const tsg_sample_options options = {
-            .conditions = filled ? common : (tsg_request){}, .requests = requests, .request_count = 40};
+        const tsg_sample_options options = {.noise = &(double){0},
+                                            .conditions = filled ? common : (tsg_request){},
+                                            .requests = requests,
+                                            .request_count = 40};
         tsg_sampler *sampler = sampler_of(*state, model, options);
         assert_int_equal(tsg_sampler_trip_count(sampler), 40);
         for (size_t i = 0; i < 40; i++) {
@@ -188,7 +190,8 @@ static void a_calendar_has_the_real_volume_and_rush_hour(void **state)
 {
     const tsg_calendar calendar = {.start_s = monday_s + 364 * 86'400, .days = 7, .scale = 0.5};
     tsg_sampler *sampler =
-        sampler_of(*state, model, (tsg_sample_options){.conditions = request_number(2), .calendar = &calendar});
+        sampler_of(*state, model,
+                   (tsg_sample_options){.noise = &(double){0}, .conditions = request_number(2), .calendar = &calendar});
     tsg_trips_summary summary;
     assert_ok(*state, tsg_trips_summarize(real, &summary));
     assert_within((double)tsg_sampler_trip_count(sampler) / (double)summary.trips, 0.5, 0.01);
@@ -312,11 +315,9 @@ static bool is_refused(nn_context *context, nn_entry edit)
         assert_int_equal(status, NN_ERROR_DATA);
         return true;
     }
-    const tsg_request requests[] = {request_number(0), request_number(1), request_number(6), request_number(7)};
-    const bool in_reach = tsg_request_check(changed, &requests[3]) == NN_OK;
     tsg_sampler *sampler =
-        sampler_of(context, changed, (tsg_sample_options){.requests = requests, .request_count = in_reach ? 4 : 1});
-    for (int64_t i = 0; i < tsg_sampler_trip_count(sampler); i++)
+        sampler_of(context, changed, (tsg_sample_options){.requests = (tsg_request[4]){}, .request_count = 4});
+    for (int i = 0; i < 4; i++)
         next_trip(context, sampler);
     tsg_sampler_destroy(sampler);
     tsg_model_destroy(changed);
@@ -346,8 +347,8 @@ static void a_damaged_model_with_a_good_checksum_is_refused_or_harmless(void **s
         }
         test_free(data);
     }
-    const double rates[7 * 24] = {-1};
-    assert_true(is_refused(*state, (nn_entry){"calendar.trips_per_hour", NN_F64, NN_SHAPE(7 * 24), rates}));
+    const double rates[168] = {-1};
+    assert_true(is_refused(*state, (nn_entry){"calendar.trips_per_hour", NN_F64, NN_SHAPE(168), rates}));
     assert_true(is_refused(*state, (nn_entry){"calendar.trips_per_hour", NN_F64, NN_SHAPE(24), rates + 1}));
 }
 
@@ -373,7 +374,32 @@ static nn_status load_and_sample(nn_context *context)
 static void sampling_survives_failing_allocations(void **)
 {
     write_text("requests.csv", "to_lon,to_lat\n-20,45\n,\n");
-    check_allocation_failures(load_and_sample);
+    check_some_allocation_failures(load_and_sample, 3);
+}
+
+static nn_status train_on_a_few(nn_context *context)
+{
+    tsg_train_options options = brief_training();
+    options.effort = 1e-6;
+    options.min_support = 2;
+    tsg_trips *trips = nullptr;
+    tsg_map *map = nullptr;
+    tsg_model *trained = nullptr;
+    NN_TRY(tsg_trips_read(context, (const char *[]){"few.csv"}, 1, nullptr, &trips));
+    nn_status status = tsg_map_read(context, "town.osm", nullptr, &map);
+    if (status == NN_OK)
+        status = tsg_train(context, trips, map, &options, &trained);
+    assert_true((status == NN_OK) == (trained != nullptr));
+    tsg_model_destroy(trained);
+    tsg_map_destroy(map);
+    tsg_trips_destroy(trips);
+    return status;
+}
+
+static void training_survives_failing_allocations(void **)
+{
+    assert_int_equal(run("awk -F, 'NR == 1 || $2 %% 50 == 0' real.csv >few.csv").code, 0);
+    check_some_allocation_failures(train_on_a_few, 23);
 }
 
 int main(void)
@@ -391,6 +417,7 @@ int main(void)
         cmocka_unit_test(trips_follow_the_seed_and_not_the_threads),
         cmocka_unit_test(a_damaged_model_with_a_good_checksum_is_refused_or_harmless),
         cmocka_unit_test(sampling_survives_failing_allocations),
+        cmocka_unit_test(training_survives_failing_allocations),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

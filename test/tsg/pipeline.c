@@ -1,5 +1,5 @@
 /* Training, the model file and the sampler, through the public header. The networks are tiny and hardly trained. */
-#include "tsg/support/maps.h"
+#include "tsg/support/models.h"
 
 #include <math.h>
 #include <string.h>
@@ -216,30 +216,11 @@ static void damage_is_caught(void **state)
     test_free(copy);
 }
 
-/* Decodes the shared model with a valid checksum, after one entry or note is changed. No data drops the entry. */
 static nn_status decode_edited(nn_context *context, nn_entry edit, const char *note)
 {
-    const nn_archive *original = tsg_model_describe(shared)->archive;
-    nn_archive *archive = nullptr;
-    assert_ok(context, nn_archive_create(context, &archive));
-    for (size_t i = 0; i < nn_archive_count(original); i++)
-        if (strcmp(nn_archive_entry(original, i).name, edit.name) != 0)
-            assert_ok(context, nn_archive_add(archive, nn_archive_entry(original, i)));
-    if (edit.data)
-        assert_ok(context, nn_archive_add(archive, edit));
-    for (size_t i = 0; nn_archive_note_key(original, i); i++) {
-        const char *key = nn_archive_note_key(original, i);
-        assert_ok(context, nn_archive_set_note(archive, key,
-                                               strcmp(key, edit.name) == 0 ? note : nn_archive_note(original, key)));
-    }
-    void *bytes = nullptr;
-    size_t size = 0;
     tsg_model *model = nullptr;
-    assert_ok(context, nn_archive_encode(archive, &bytes, &size));
-    const nn_status status = tsg_model_decode(context, bytes, size, &model);
+    const nn_status status = decode_changed(context, shared, edit, note, &model);
     tsg_model_destroy(model);
-    nn_free(context, bytes);
-    nn_archive_destroy(archive);
     return status;
 }
 
@@ -295,11 +276,7 @@ static uint64_t hash_of_trips(int threads, uint64_t seed)
         tsg_trip trip;
         assert_ok(context, tsg_sampler_next(sampler, &trip));
         check_trip(&trip, 3);
-        for (size_t j = 0; j < trip.fix_count; j++) {
-            uint64_t bits[3];
-            memcpy(bits, &trip.fixes[j], sizeof bits);
-            hash = nn_random_bits(nn_random_bits(nn_random_bits(hash, bits[0]), bits[1]), bits[2]);
-        }
+        hash = hash_trip(hash, &trip);
     }
     assert_true(tsg_sampler_dwell_left_out(sampler) > 0 && tsg_sampler_dwell_left_out(sampler) < 1);
     tsg_sampler_destroy(sampler);

@@ -88,7 +88,8 @@ static tsg_trips *with_secret(nn_context *context, tsg_stored_trip route)
 {
     tsg_random random = {.key = 1};
     FILE *file = fopen("secret.csv", "w");
-    assert_non_null(file);
+    if (!file)
+        return nullptr;
     (void)fputs("vehicle,trip_id,time,lon,lat\n", file);
     for (int trip = 0; trip < secret_trips; trip++) {
         const double east = 2e-4 * (tsg_random_unit(&random) - 0.5);
@@ -149,6 +150,7 @@ static void check_secret(nn_context *context, tsg_stored_trip route)
 {
     const tsg_place spot = place_of(route.fixes[0]);
     tsg_trips *trips = with_secret(context, route);
+    assert_non_null(trips);
     tsg_model *guarded = train(context, trips, 0);
     tsg_model *unguarded = train(context, trips, 1);
     const sighting without = look_for(context, innocent, spot);

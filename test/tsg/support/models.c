@@ -61,7 +61,8 @@ void make_small_town(nn_context *context, tsg_trips **trips, tsg_map **map)
 tsg_train_options brief_training(void)
 {
     static const tsg_box box = {-20.03, 44.98, -19.97, 45.02};
-    return (tsg_train_options){.box = &box, .effort = 0.005};
+    static const char *const small[] = {"plan.width=8", "plan.batch=32", "fixes.width=8"};
+    return (tsg_train_options){.box = &box, .effort = 0.005, .settings = small, .setting_count = 3};
 }
 
 void check_within(double value, double expected, double slack, const char *file, int line)

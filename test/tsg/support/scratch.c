@@ -136,7 +136,12 @@ static void *reallocate_or_fail(void *user, void *block, size_t size)
 
 void check_allocation_failures(nn_status (*attempt)(nn_context *context))
 {
-    for (long successes = 0;; successes++) {
+    check_some_allocation_failures(attempt, 1);
+}
+
+void check_some_allocation_failures(nn_status (*attempt)(nn_context *context), long stride)
+{
+    for (long successes = 0;; successes += stride) {
         failing_allocator allocator = {.until_failure = -1};
         const nn_context_options options = {.threads = 1, .reallocate = reallocate_or_fail, .user = &allocator};
         nn_context *context = nullptr;
