@@ -48,7 +48,8 @@ void tsg_driver_destroy(tsg_driver *driver)
         tsg_shift *shift = &driver->shifts[s];
         nn_workspace_destroy(shift->source.workspace);
         tsg_fixer_close(&driver->drive->fixes, &shift->fixer);
-        nn_free(context, shift->linker.draft.passes);
+        nn_free(context, shift->linker.drafts.passes);
+        nn_free(context, shift->linker.rough.passes);
         nn_free(context, shift->trail.passes);
         nn_free(context, shift->points);
         for (int i = 0; i < tsg_shift_trips; i++)

@@ -8,7 +8,7 @@
 static constexpr int round_trips = 16'384;
 static constexpr int first_rakes = 14;
 static constexpr float cost_rate = 0.35F;
-static constexpr float shape_rate = 0.6F;
+static constexpr float shape_rate = 0.8F;
 static constexpr tsg_schedule schedule = {.decay_share = 0.6, .last_factor = 0.15};
 
 /* What is compared of whole trips. */

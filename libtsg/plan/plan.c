@@ -6,6 +6,7 @@ static constexpr float day_s = 24 * 3600;
 static constexpr float week_s = 7 * day_s;
 static constexpr float turn = 2 * (float)M_PI;
 static constexpr float slack_m = 50; /* Added to lengths, so that the noise of a standing trip is no large share. */
+static constexpr float bend_noise = 0.015F; /* Of the length: less than a route can be steered by. */
 
 float tsg_plan_time_s(double time_s)
 {
@@ -62,7 +63,13 @@ static tsg_point on_circle(float turns)
     return (tsg_point){cosf(turn * turns), sinf(turn * turns)};
 }
 
-void tsg_plan_encode(const tsg_frame *frame, const tsg_plan *plan, float values[tsg_plan_size])
+/* From 0 to 1. */
+static float turns_of(const float point[2])
+{
+    return 0.5F + atan2f(-point[1], -point[0]) / turn;
+}
+
+void tsg_plan_encode(const tsg_frame *frame, const tsg_plan *plan, tsg_random *random, float values[tsg_plan_size])
 {
     const tsg_point from = plan->points[0];
     const tsg_point to = plan->points[tsg_plan_legs];
@@ -73,8 +80,11 @@ void tsg_plan_encode(const tsg_frame *frame, const tsg_plan *plan, float values[
     for (int k = 1; k < tsg_plan_legs; k++)
         put(code.bends[k - 1], 1 / (plan->length_m + slack_m),
             tsg_minus(plan->points[k], tsg_between(from, to, (float)k / tsg_plan_legs)));
-    put(code.day, 1, on_circle(plan->week_time_s / day_s));
-    put(code.week, 1, on_circle(plan->week_time_s / week_s));
+    for (int k = 0; k < 2 * (tsg_plan_legs - 1); k++)
+        code.bends[k / 2][k % 2] += tsg_random_between(random, -bend_noise, bend_noise);
+    put(code.day, tsg_random_between(random, 0.3F, 1), on_circle(plan->week_time_s / day_s));
+    const float day = floorf(plan->week_time_s / day_s) + tsg_random_between(random, 0, 1);
+    put(code.week, tsg_random_between(random, 0.3F, 1), on_circle(day / 7));
     memcpy(values, &code, sizeof code);
 }
 
@@ -93,8 +103,6 @@ void tsg_plan_decode(const tsg_frame *frame, const float values[tsg_plan_size], 
     for (int k = 1; k < tsg_plan_legs; k++)
         plan->points[k] = tsg_plus(tsg_between(from, to, (float)k / tsg_plan_legs), plan->length_m + slack_m,
                                    get(code.bends[k - 1], 1));
-    /* The day's circle gives the hour, and the week's only the day. */
-    const float time_s = atan2f(code.day[1], code.day[0]) / turn * day_s;
-    const float day = roundf((atan2f(code.week[1], code.week[0]) / turn * week_s - time_s) / day_s);
-    plan->week_time_s = tsg_plan_time_s(day * day_s + time_s);
+    const float day = floorf(7 * turns_of(code.week));
+    plan->week_time_s = tsg_plan_time_s((day + turns_of(code.day)) * day_s);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "geo/point.h"
+#include "train/random.h"
 #include "trips/store.h"
 
 constexpr int tsg_plan_legs = 8;
@@ -31,10 +32,11 @@ typedef struct tsg_plan_code {
     float towards[2];                  /* The destination is from + towards |towards|. */
     float log_detour;                  /* Of the length beyond the straight line. */
     float bends[tsg_plan_legs - 1][2]; /* From the straight line to each waypoint, as a share of the length. */
-    float day[2], week[2];             /* The departure, as points on two circles. */
+    float day[2], week[2];             /* The time of day and the day of the week, as points on two rings. */
 } tsg_plan_code;
 
 constexpr int tsg_plan_size = sizeof(tsg_plan_code) / sizeof(float);
 
-void tsg_plan_encode(const tsg_frame *frame, const tsg_plan *plan, float values[tsg_plan_size]);
+/* It adds a little noise where the codes would lie on thin curves, which is all that a critic would then look at. */
+void tsg_plan_encode(const tsg_frame *frame, const tsg_plan *plan, tsg_random *random, float values[tsg_plan_size]);
 void tsg_plan_decode(const tsg_frame *frame, const float values[tsg_plan_size], tsg_plan *plan);

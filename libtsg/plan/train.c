@@ -103,8 +103,9 @@ static nn_status train(tsg_arena *arena, const tsg_drive_lesson *lesson, const t
     trainer t = {.settings = s, .steps = tsg_scaled_steps(s->plan_steps, lesson->effort), .count = count};
     TSG_TAKE(arena, t.codes, count);
     TSG_TAKE(arena, t.batch, s->plan_batch);
+    tsg_random random = {.key = tsg_random_key(lesson->seed, "codes")};
     for (int i = 0; i < count; i++)
-        tsg_plan_encode(lesson->frame, &plans[i], t.codes[i]);
+        tsg_plan_encode(lesson->frame, &plans[i], &random, t.codes[i]);
     NN_TRY(whiten(&t, store));
     NN_TRY(tsg_plan_set_waves(store));
     const tsg_training training = {

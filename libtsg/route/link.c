@@ -7,6 +7,8 @@ static constexpr float same_place_m = 120; /* Planned ends this close are one pl
 static constexpr float least_detour_m = 300; /* A shorter plan's waypoints are only noise. */
 static constexpr float blur_m = 120;         /* Of a waypoint. */
 static constexpr float rounding_m = 250;     /* On each side of a split. */
+static constexpr float overrun = 1.05F;      /* A plan is measured between fixes, and cuts the corners. */
+static constexpr float spur_m = 150;         /* What rounding a split will save. */
 
 typedef struct itinerary {
     tsg_linker *linker;
@@ -14,7 +16,7 @@ typedef struct itinerary {
     tsg_taste taste;
     tsg_random *random;
     float tolerance_m;
-    float splits_m[tsg_plan_legs]; /* Along the draft. */
+    float splits_m[tsg_plan_legs]; /* Along the rough route. */
     int split_count;
 } itinerary;
 
@@ -82,23 +84,58 @@ static bool anchor(const itinerary *it, int k, tsg_spot *spot)
     return picked >= 0;
 }
 
-/* Appends to the draft the route between two stops, which stand for the waypoints `first` and `last`. */
-static nn_status draft(itinerary *it, tsg_stop from, int first, tsg_stop to, int last)
+/* A piece of route between two stops, which stand for the waypoints `first` and `last`. */
+typedef struct leg {
+    tsg_stop from, to;
+    int first, last;
+    size_t start, end; /* In the linker's drafts. */
+    float length_m;
+} leg;
+
+static tsg_route route_of(const itinerary *it, const leg *l)
 {
-    tsg_trail *trail = &it->linker->draft;
-    const size_t start = trail->count;
-    NN_TRY(drive(it, from, to, trail, start));
-    const int worst = worst_waypoint(it, tsg_trail_from(trail, start), first, last);
-    tsg_stop via = {};
-    if (worst == 0 || !anchor(it, worst, &via.spot))
-        return NN_OK;
-    trail->count = start;
-    NN_TRY(draft(it, from, first, via, worst));
-    it->splits_m[it->split_count++] = tsg_route_length_m(tsg_trail_from(trail, 0));
-    return draft(it, via, worst, to, last);
+    return (tsg_route){it->linker->drafts.passes + l->start, (int)(l->end - l->start)};
 }
 
-/* Copies the draft from the cursor's place `from` up to `at_m`, and leaves both there. */
+static nn_status draft_leg(const itinerary *it, leg *l)
+{
+    l->start = it->linker->drafts.count;
+    NN_TRY(drive(it, l->from, l->to, &it->linker->drafts, l->start));
+    l->end = it->linker->drafts.count;
+    l->length_m = tsg_route_length_m(route_of(it, l));
+    return NN_OK;
+}
+
+/* Appends a leg to the rough route, split as often as its waypoints call for. A split may not make it much longer than
+ * it was planned: that would be the price of a misplaced waypoint, and no detour of the plan's. */
+static nn_status follow(itinerary *it, const leg *whole)
+{
+    const float planned_m = it->plan->length_m * (float)(whole->last - whole->first) / tsg_plan_legs;
+    const float longest_m = overrun * planned_m + spur_m;
+    const int worst =
+        whole->length_m < longest_m ? worst_waypoint(it, route_of(it, whole), whole->first, whole->last) : 0;
+    /* A leg that falls far short of its plan is worth a second try. */
+    for (int tries = whole->length_m < planned_m / 1.5F ? 2 : 1; worst > 0 && tries > 0; tries--) {
+        leg before = {.from = whole->from, .first = whole->first, .last = worst};
+        if (!anchor(it, worst, &before.to.spot))
+            break;
+        leg after = {.from = before.to, .to = whole->to, .first = worst, .last = whole->last};
+        NN_TRY(draft_leg(it, &before));
+        NN_TRY(draft_leg(it, &after));
+        /* In the end, a round trip that is too long is better than none. */
+        const bool last_resort = tries == 1 && whole->length_m < planned_m / 3;
+        if (before.length_m + after.length_m <= longest_m * (last_resort ? 2 : 1)) {
+            NN_TRY(follow(it, &before));
+            it->splits_m[it->split_count++] = tsg_route_length_m(tsg_trail_from(&it->linker->rough, 0));
+            return follow(it, &after);
+        }
+    }
+    for (size_t i = whole->start; i < whole->end; i++)
+        NN_TRY(tsg_trail_add(it->linker->context, &it->linker->rough, 0, it->linker->drafts.passes[i]));
+    return NN_OK;
+}
+
+/* Copies the rough route from the cursor's place `from` up to `at_m`, and leaves both there. */
 static nn_status copy_until(const itinerary *it, tsg_cursor *cursor, tsg_spot *from, float at_m, tsg_trail *trail,
                             size_t start)
 {
@@ -117,7 +154,7 @@ static nn_status copy_until(const itinerary *it, tsg_cursor *cursor, tsg_spot *f
 static nn_status round_off(const itinerary *it, tsg_trail *trail)
 {
     const size_t start = trail->count;
-    tsg_cursor cursor = {.route = tsg_trail_from(&it->linker->draft, 0)};
+    tsg_cursor cursor = {.route = tsg_trail_from(&it->linker->rough, 0)};
     const float length_m = tsg_route_length_m(cursor.route);
     tsg_spot at = {cursor.route.passes[0].edge, cursor.route.passes[0].from_m};
     for (int i = 0; i < it->split_count; i++) {
@@ -166,7 +203,9 @@ nn_status tsg_link(tsg_linker *linker, tsg_plan plan, const tsg_wish *wish, tsg_
                     .taste = {(uint32_t)tsg_random_below(random, UINT32_MAX), (float)settings->route_spread},
                     .random = random,
                     .tolerance_m = heeds ? tsg_min((float)settings->route_tolerance_m, plan.length_m / 5) : INFINITY};
-    linker->draft.count = 0;
-    NN_TRY(draft(&it, (tsg_stop){from, true}, 0, (tsg_stop){to, true}, tsg_plan_legs));
+    linker->drafts.count = linker->rough.count = 0;
+    leg whole = {.from = {from, true}, .to = {to, true}, .last = tsg_plan_legs};
+    NN_TRY(draft_leg(&it, &whole));
+    NN_TRY(follow(&it, &whole));
     return round_off(&it, trail);
 }

@@ -13,7 +13,7 @@ typedef struct tsg_linker {
     const tsg_lane_usage *usage;
     const tsg_balance *balance;
     tsg_search search;
-    tsg_trail draft; /* Free its passes with nn_free(). */
+    tsg_trail drafts, rough; /* Free their passes with nn_free(). */
 } tsg_linker;
 
 /* Appends the route to `trail`. The places that the wish gives replace the plan's ends. */
