@@ -40,7 +40,7 @@ static void assert_two_roads(nn_context *context, const char *path, const char *
     assert_in_range(summary.length_m, 3795, 3797);
     assert_memory_equal(&summary.extent, (&(tsg_box){0, 0, 1, 1}), sizeof(tsg_box));
 
-    const tsg_network *roads = &map->roads;
+    const tsg_way_set *roads = &map->roads;
     const tsg_map_node nodes[] = {{0, 0}, {100'000, 0}, {100'000, 100'000}, {0, 100'000}};
     const uint32_t refs[] = {0, 1, 2, 1, 3}; /* The second is turned round, and starts on the first. */
     assert_int_equal(roads->node_count, countof(nodes));
