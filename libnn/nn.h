@@ -281,7 +281,8 @@ nn_value nn_convolve(nn_graph *g, nn_value x, nn_value kernel, int stride, int p
 /* Its adjoint. y: (B, H, W, O), kernel: (KH, KW, I, O). Gives (B, (H - 1) stride + KH - 2 padding, likewise, I). */
 nn_value nn_convolve_transposed(nn_graph *g, nn_value y, nn_value kernel, int stride, int padding);
 
-/* The gradient of the scalar `y`, as more nodes that can be differentiated in turn. Zeros where y ignores x. */
+/* The gradient of the scalar `y`, as more nodes that can be differentiated in turn. Zeros where y ignores x.
+ * x must not be a constant, since those are folded into the ops that use them. */
 nn_value nn_grad(nn_graph *g, nn_value y, nn_value x);
 void nn_grads(nn_graph *g, nn_value y, const nn_value xs[], int count, nn_value grads[]);
 
@@ -341,7 +342,8 @@ nn_value nn_interpolate(nn_graph *g, nn_value picture, nn_value points);
 nn_value nn_mse(nn_graph *g, nn_value x, nn_value target);
 nn_value nn_mae(nn_graph *g, nn_value x, nn_value target);
 nn_value nn_binary_cross_entropy(nn_graph *g, nn_value logits, nn_value target);
-nn_value nn_cross_entropy(nn_graph *g, nn_value logits, nn_value classes); /* (B, N), and (B) whole numbers. */
+/* logits: (B, N), where -∞ rules a class out. classes: (B) whole numbers. One outside 0 to N - 1 adds nothing. */
+nn_value nn_cross_entropy(nn_graph *g, nn_value logits, nn_value classes);
 
 /* ---- Optimisers ---- */
 

@@ -107,8 +107,10 @@ static void run_sweep(sweep *s, nn_value y, const nn_value xs[], int count, nn_v
 
 void nn_grads(nn_graph *g, nn_value y, const nn_value xs[], int count, nn_value grads[])
 {
+    double value = 0;
     for (int i = 0; i < count; i++)
-        nn_usable(g, xs[i]);
+        if (nn_usable(g, xs[i]) && nn_is_filled(g, xs[i], &value))
+            nn_graph_fail(g, "grad: a constant has no gradient; make it an input or a state");
     if (nn_usable(g, y) && nn_shape_size(nn_shape_of(g, y)) != 1)
         nn_graph_fail(g, "grad: the value is %s, not a scalar", nn_shape_show(nn_shape_of(g, y)).text);
     sweep s = {.g = g,

@@ -51,5 +51,8 @@ nn_value nn_cross_entropy(nn_graph *g, nn_value logits, nn_value classes)
     const nn_value every_class = nn_range(g, nn_dim(g, logits, 1));
     const nn_value distance = nn_abs(g, nn_sub(g, every_class, nn_reshape(g, classes, NN_SHAPE(batch, 1))));
     const nn_value one_hot = nn_greater(g, nn_constant(g, 0.5), distance);
-    return nn_scale(g, nn_sum(g, nn_mul(g, nn_log_softmax(g, logits), one_hot)), -1 / (double)batch);
+    constexpr double impossible = -1e30; /* Stands for -∞, whose product with 0 would be a NaN. */
+    const nn_value log_chances = nn_log_softmax(g, logits);
+    const nn_value finite = nn_maximum(g, log_chances, nn_constant(g, impossible));
+    return nn_scale(g, nn_sum(g, nn_mul(g, finite, one_hot)), -1 / (double)batch);
 }

@@ -146,6 +146,9 @@ static void a_graph_keeps_its_first_error(void **state)
     const nn_value x = noise(r, NN_SHAPE(2));
     nn_grad(r->g, x, x);
     assert_graph_fails(r, "not a scalar");
+    const nn_value two = nn_constant(r->g, 2);
+    nn_grad(r->g, nn_sum(r->g, nn_mul(r->g, noise(r, NN_SHAPE(2)), two)), two);
+    assert_graph_fails(r, "a constant has no gradient");
     nn_adam(r->g, nn_constant(r->g, 1), "absent", nn_constant(r->g, 1), (nn_adam_options){});
     assert_graph_fails(r, "no parameters under \"absent\"");
     nn_parameter(r->g, "c.bias", NN_SHAPE(2), 0, 0);

@@ -87,6 +87,16 @@ static void softmax_and_losses(void **state)
     assert_values(r, nn_layer_norm(r->g, "norm", counting(r->g, NN_SHAPE(2, 3))), -unit, 0, unit, -unit, 0, unit);
 }
 
+static void a_masked_class_costs_nothing(void **state)
+{
+    rig *r = *state;
+    const nn_shape shape = NN_SHAPE(1, 3);
+    nn_value logits = tensor_of(r, "logits", shape, 0, -INFINITY, logf(3));
+    assert_values(r, nn_cross_entropy(r->g, logits, nn_range(r->g, 1)), log(4));
+    logits = nn_parameter(r->g, "logits", shape, 0, 0);
+    assert_values(r, nn_grad(r->g, nn_cross_entropy(r->g, logits, nn_range(r->g, 1)), logits), -0.75, 0, 0.75);
+}
+
 static void adam_clips_and_the_average_follows(void **state)
 {
     rig *r = *state;
@@ -155,6 +165,7 @@ int main(void)
         RIG_TEST(reductions),
         RIG_TEST(pictures),
         RIG_TEST(softmax_and_losses),
+        RIG_TEST(a_masked_class_costs_nothing),
         RIG_TEST(adam_clips_and_the_average_follows),
         RIG_TEST(random_values_are_independent_and_repeatable),
     };
