@@ -18,7 +18,8 @@ static nn_value normalise(nn_graph *g, const char *name, nn_value x, tsg_norm no
 {
     if (norm == TSG_LAYER_NORM)
         return nn_reshape(g, nn_layer_norm(g, name, nn_flatten(g, x)), nn_shape_of(g, x));
-    return norm == TSG_INSTANCE_NORM ? nn_instance_norm(g, name, x) : x;
+    /* On a small grid a picture can be a single pixel, which an instance norm would turn into a constant. */
+    return norm == TSG_INSTANCE_NORM && nn_dim(g, x, 1) > 1 ? nn_instance_norm(g, name, x) : x;
 }
 
 /* A cell has dwell time only as far as the trip is present in it. */

@@ -2,6 +2,8 @@
 #include "stage1/stage1.h"
 #include "pipeline/settings.h"
 #include "stage1/matrix.h"
+#include "stage1/networks.h"
+#include "train/network.h"
 #include "tsg/support/maps.h"
 
 static constexpr int side = 8;
@@ -106,6 +108,29 @@ static void a_faint_matrix_keeps_its_likeliest_cell(void **state)
         assert_float_equal(dwell_s[cell], (cell == 9 ? settings.longest_dwell_s / 4 : 0), 0.01);
 }
 
+static void build_two_scores(nn_graph *g, const void *settings)
+{
+    nn_output(g, "scores", tsg_stage1_score(g, tsg_stage1_generate(g, settings, 2), settings));
+}
+
+/* On this grid, the coarsest picture of each network is a single pixel. */
+static void noise_reaches_the_score_through_instance_norms(void **state)
+{
+    nn_context *context = *state;
+    tsg_stage1_settings settings = small_settings(context);
+    settings.generator_norm = settings.critic_norm = TSG_INSTANCE_NORM;
+    nn_store *store = nullptr;
+    tsg_network network = {};
+    float scores[2];
+    assert_ok(context, nn_store_create(context, NN_CPU, 0, &store));
+    assert_ok(context, tsg_network_open(store, build_two_scores, &settings, &network));
+    assert_ok(context, nn_run(network.workspace, (nn_draw){}));
+    assert_ok(context, nn_read(network.workspace, "scores", scores, 2));
+    assert_true(scores[0] != scores[1]);
+    tsg_network_close(&network);
+    nn_store_destroy(store);
+}
+
 /* The row that holds six cells and about 150 s, with nothing elsewhere; or -1. */
 static int row_of_route(const float dwell_s[])
 {
@@ -161,6 +186,7 @@ int main(void)
         cmocka_unit_test(a_matrix_gives_back_the_dwell_times),
         cmocka_unit_test(later_visits_have_channels_of_their_own),
         cmocka_unit_test(a_faint_matrix_keeps_its_likeliest_cell),
+        cmocka_unit_test(noise_reaches_the_score_through_instance_norms),
         cmocka_unit_test(the_gan_learns_two_routes_and_keeps_them_apart),
     };
     return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);
