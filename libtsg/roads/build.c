@@ -79,9 +79,11 @@ static nn_status keep_largest_part(builder *b)
     TSG_TAKE(&b->arena, sizes, node_count + 1);
     TSG_TAKE(&b->arena, numbers, node_count);
     int largest = 0;
-    for (const tsg_line *line = b->lines; line < b->lines + b->line_count; line++)
-        if (part[line->from] == part[line->to] && ++sizes[part[line->from]] > sizes[largest])
+    for (const tsg_line *line = b->lines; line < b->lines + b->line_count; line++) {
+        sizes[part[line->from]] += part[line->from] == part[line->to];
+        if (sizes[part[line->from]] > sizes[largest])
             largest = part[line->from];
+    }
 
     const int all = b->line_count;
     b->line_count = b->point_count = 0;
