@@ -2,6 +2,7 @@
 #include "roads/router.h"
 
 static constexpr int64_t most_moves = 1 << 30;
+static constexpr int64_t most_mean_exits = 32; /* Towns have 3. Without a limit, a small file could fill the memory. */
 
 tsg_turn tsg_turn_between(const tsg_roads *roads, int from_edge, int to_edge)
 {
@@ -25,7 +26,7 @@ nn_status tsg_router_open(tsg_arena *arena, const tsg_roads *roads, tsg_router *
     for (int edge = 0; edge < roads->edge_count; edge++) {
         const int32_t *exits = &roads->exits.first[roads->edges[edge].head];
         count += tsg_edge_is_open(roads, edge) ? exits[1] - exits[0] : 0;
-        if (count > most_moves)
+        if (count > most_moves || count > most_mean_exits * roads->edge_count)
             return nn_fail(arena->context, NN_ERROR_DATA, "the roads have too many turns");
         router->first_move[edge + 1] = (int32_t)count;
     }
