@@ -15,9 +15,10 @@ nn_status tsg_profile_make(nn_context *context, const tsg_roads *roads, const ts
         const tsg_spot spot = tsg_cursor_spot(&cursor, ((float)i + 0.5F) * tsg_profile_step_m);
         const bool known = spot.edge != tsg_off_road;
         const tsg_lane_usage lane = known ? usage[tsg_lane_of(roads, spot)] : off_road;
-        profile->milestones[i] = (tsg_milestone){
-            time_s, standing_s, (float)lane.traffic / UINT8_MAX, (float)lane.scatter * tsg_scatter_unit_m,
-            known ? (float)roads->lines[spot.edge / 2].road_class / TSG_ROAD_MOTORWAY : 0};
+        const int road_class = known ? roads->lines[spot.edge / 2].road_class : 0;
+        profile->milestones[i] =
+            (tsg_milestone){time_s, standing_s, (float)lane.traffic / UINT8_MAX,
+                            (float)lane.scatter * tsg_scatter_unit_m, (float)road_class / TSG_ROAD_MOTORWAY};
         if (lane.pace != pace)
             step_s = expf(tsg_log_pace(lane.pace)) * tsg_profile_step_m;
         pace = lane.pace;

@@ -40,8 +40,9 @@ nn_status tsg_plan_set_waves(nn_store *store)
     float waves[4][tsg_plan_waves] = {};
     for (int i = 0; i < tsg_plan_waves; i++) {
         const float radians = 2 * (float)M_PI * powf(most_waves, (float)(i % each + 1) / each);
-        waves[i / each * 2][i] = radians * cosf(golden_angle * (float)i);
-        waves[i / each * 2 + 1][i] = radians * sinf(golden_angle * (float)i);
+        const int row = i / each * 2;
+        waves[row][i] = radians * cosf(golden_angle * (float)i);
+        waves[row + 1][i] = radians * sinf(golden_angle * (float)i);
     }
     return nn_store_set(store, TSG_PLAN_WAVES, NN_SHAPE(4, tsg_plan_waves), (const float *)waves);
 }

@@ -26,7 +26,8 @@ typedef struct tsg_stock {
     float x_m[TSG_END_COUNT][tsg_stock_size], y_m[TSG_END_COUNT][tsg_stock_size];
 } tsg_stock;
 
-[[nodiscard]] nn_status tsg_stock_draw(const tsg_plan_source *source, uint64_t key, int part, tsg_stock *stock);
+[[nodiscard, gnu::nonnull]] nn_status tsg_stock_draw(const tsg_plan_source *source, uint64_t key, int part,
+                                                     tsg_stock *stock);
 
 /* A plan whose ends and departure lie near those that the wish gives. `scratch` has a float for each plan. */
 tsg_plan tsg_stock_choose(const tsg_stock *stock, const tsg_wish *wish, float scratch[], tsg_random *random);

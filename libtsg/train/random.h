@@ -40,8 +40,10 @@ static inline int tsg_random_pick(tsg_random *random, const float weights[], int
         total += weights[i];
     float rest = tsg_random_between(random, 0, total);
     int picked = -1;
-    for (int i = 0; i < count && rest >= 0; rest -= weights[i++])
+    for (int i = 0; i < count && rest >= 0; i++) {
         if (weights[i] > 0)
             picked = i;
+        rest -= weights[i];
+    }
     return picked;
 }
