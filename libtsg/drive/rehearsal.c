@@ -27,7 +27,7 @@ typedef struct rehearsal {
     tsg_raking raking;
     tsg_tally real[TRAIT_COUNT][trait_bins];
     outcome *outcomes;
-    int trip_count;
+    int trip_count, real_count;
     float *changes, *counts; /* For each shape. */
 } rehearsal;
 
@@ -79,9 +79,9 @@ static void adjust_shapes(rehearsal *r, float rate)
     for (trait t = 0; t < TRAIT_COUNT; t++)
         for (int bin = 0; bin < trait_bins; bin++) {
             const tsg_tally *real = &r->real[t][bin];
-            const float wanted = (float)real->count * (float)r->trip_count / (float)r->raking.real_count;
-            const bool known = real->count == 0 || tsg_has_support(real, r->raking.min_support);
-            lack[t][bin] = known ? logf((wanted + doubt) / (lack[t][bin] + doubt)) : 0;
+            const float wanted = (float)real->count * (float)r->trip_count / tsg_max((float)r->real_count, 1);
+            const bool known = tsg_has_support(real, r->raking.min_support);
+            lack[t][bin] = logf(((known ? wanted : 0) + doubt) / (lack[t][bin] + doubt));
         }
     const size_t shapes = (size_t)r->drive->balance.sizes[TSG_ASPECT_SHAPE];
     memset(r->changes, 0, shapes * sizeof *r->changes);
@@ -123,6 +123,9 @@ static nn_status rehearse(tsg_arena *arena, const tsg_drive_lesson *lesson, rehe
     TSG_TAKE(arena, r->counts, drive->balance.sizes[TSG_ASPECT_SHAPE]);
     for (int i = 0; i < fleet->count; i++) {
         const tsg_stored_trip *trip = fleet->journeys[i].trip;
+        if (trip->fix_count < 3) /* A generated trip never has fewer, and would be no likeness of these. */
+            continue;
+        r->real_count++;
         const outcome real = outcome_of(plans[i].length_m, tsg_plan_span_m(&plans[i]),
                                         trip->fixes[trip->fix_count - 1].elapsed_ms / 1e3);
         for (trait t = 0; t < TRAIT_COUNT; t++)

@@ -79,7 +79,7 @@ static nn_status begin_trip(const trainer *t, reader *r, tsg_random *random)
     const tsg_journey *j = nullptr;
     while (!j || !j->on_roads)
         j = &t->fleet->journeys[tsg_random_below(random, (size_t)t->fleet->count)];
-    const tsg_lane_usage *usage = t->usage->without_fold[j->vehicle % tsg_folds];
+    const tsg_lane_usage *usage = t->usage->without_fold[tsg_fold_of(t->fleet, j)];
     NN_TRY(tsg_profile_make(t->fleet->context, t->roads, usage, j->route, &r->vehicle.profile));
     tsg_vehicle_start(&r->vehicle, tsg_plan_time_s((double)j->trip->departure_ms / 1000), tsg_gap_s(j->trip, 0));
     r->journey = j;

@@ -35,11 +35,15 @@ typedef struct stretch_facts {
 } stretch_facts;
 
 typedef struct pool {
+    tsg_tally tally; /* Of the ends on its stretches without support. */
     float ends, appeal;
+    float wide_ends, wide_appeal; /* Of the block of 3 × 3 pools, if this is its first. */
+    int block;
 } pool;
 
-/* The ends without support go to their pool's stretches, as far as stretches of each kind attract such ends. */
-static void share_out(const stretch_facts facts[], int count, pool pools[], float total, float shares[])
+/* The ends without support go to their pool's stretches, as far as stretches of each kind attract such ends.
+ * If they lack support there too, they go to those of the whole block. */
+static void share_out(const stretch_facts facts[], int count, pool pools[], const tsg_fleet *fleet, float shares[])
 {
     constexpr float prior_ends = 0.1F;
     constexpr float prior_m = 1000;
@@ -49,16 +53,23 @@ static void share_out(const stretch_facts facts[], int count, pool pools[], floa
         if (!f->own) {
             kind_ends[f->kind] += (float)f->tally.count;
             kind_m[f->kind] += f->length_m;
-            pools[f->pool].ends += (float)f->tally.count;
+            pool *p = &pools[f->pool];
+            *(tsg_has_support(&p->tally, fleet->min_support) ? &p->ends : &pools[p->block].wide_ends) +=
+                (float)f->tally.count;
         }
     for (int i = 0; i < count; i++) {
         const stretch_facts *f = &facts[i];
         shares[i] = f->own ? 0 : f->length_m * (kind_ends[f->kind] + prior_ends) / (kind_m[f->kind] + prior_m);
         pools[f->pool].appeal += shares[i];
+        pools[pools[f->pool].block].wide_appeal += shares[i];
     }
     for (int i = 0; i < count; i++) {
         const stretch_facts *f = &facts[i];
-        shares[i] = (f->own ? (float)f->tally.count : shares[i] / pools[f->pool].appeal * pools[f->pool].ends) / total;
+        const pool *p = &pools[f->pool];
+        const pool *block = &pools[p->block];
+        const float ends =
+            f->own ? (float)f->tally.count : shares[i] * (p->ends / p->appeal + block->wide_ends / block->wide_appeal);
+        shares[i] = tsg_min(ends / (float)fleet->count, 1);
     }
 }
 
@@ -85,7 +96,14 @@ static nn_status learn_end(tsg_arena *scratch, const tsg_roads *roads, const tsg
             facts[i].length_m = roads->edges[2L * line].length_m / (float)tsg_stretches_of(roads, line);
             facts[i].own = tsg_has_support(&facts[i].tally, fleet->min_support);
         }
-    share_out(facts, roads->stretch_count, pools, (float)fleet->count * 1.0001F, shares);
+    for (int i = 0; i < tsg_lattice_size(&lattice); i++)
+        pools[i].block = i / lattice.columns / 3 * 3 * lattice.columns + i % lattice.columns / 3 * 3;
+    for (const tsg_journey *j = fleet->journeys; j < fleet->journeys + fleet->count; j++) {
+        const int stretch = stretch_of(roads, j, end);
+        if (stretch >= 0 && !facts[stretch].own)
+            tsg_tally_add(&pools[facts[stretch].pool].tally, j->vehicle);
+    }
+    share_out(facts, roads->stretch_count, pools, fleet, shares);
     return tsg_array_save(archive, names[end], NN_F32, roads->stretch_count, 1, shares);
 }
 

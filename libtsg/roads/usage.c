@@ -8,9 +8,9 @@ static constexpr float prior_passes = 3;
 static constexpr float prior_fixes = 5;
 
 typedef struct sums {
-    tsg_tally passes;
-    float smooth_s; /* Each step's time, spread evenly over the lanes that it crosses. */
-    float sharp_s;  /* The time around each fix that lies here. */
+    tsg_tally passes, halts; /* A halt is a standing fix. */
+    float smooth_s;          /* Each step's time, spread evenly over the lanes that it crosses. */
+    float sharp_s;           /* The time around each fix that lies here. */
     float standing_s, fixes, scatter_m;
 } sums;
 
@@ -58,8 +58,24 @@ static void add_fixes(const tsg_roads *roads, const tsg_journey *j, sums lanes[]
         const float time_s = tsg_min((gap_s + tsg_gap_s(j->trip, i - 1)) / 2, longest_stop_s);
         lane->sharp_s += time_s;
         lane->standing_s += stands ? time_s : 0;
+        if (stands)
+            tsg_tally_add(&lane->halts, j->vehicle);
         lane->fixes++;
         lane->scatter_m += fabsf(fix.left_m);
+    }
+}
+
+/* Standing that is mostly one vehicle's is its errand, however many others pass. */
+static void forget_errands(sums lanes[], int count, int min_support)
+{
+    for (sums *lane = lanes; min_support > 1 && lane < lanes + count; lane++) {
+        if (2 * lane->halts.longest_run <= lane->halts.count)
+            continue;
+        const float moving = lane->fixes - (float)lane->halts.count;
+        lane->scatter_m *= moving / lane->fixes;
+        lane->fixes = moving;
+        lane->sharp_s = tsg_max(lane->sharp_s - lane->standing_s, 0);
+        lane->standing_s = 0;
     }
 }
 
@@ -120,11 +136,12 @@ static void learn_table(void *data, int64_t fold, int)
     sums *lanes = l->lanes[fold];
     int trip_count = 0;
     for (const tsg_journey *j = l->fleet->journeys; j < l->fleet->journeys + l->fleet->count; j++)
-        if (j->on_roads && j->vehicle % tsg_folds != fold) {
+        if (j->on_roads && tsg_fold_of(l->fleet, j) != fold) {
             add_passes(roads, j, lanes);
             add_fixes(roads, j, lanes);
             trip_count++;
         }
+    forget_errands(lanes, 2 * roads->stretch_count, l->fleet->min_support);
     totals classes[TSG_ROAD_CLASS_COUNT][2];
     total_classes(roads, lanes, l->fleet->min_support, classes);
     tsg_lane_usage *table = fold < tsg_folds ? l->usage->without_fold[fold] : l->usage->lanes;

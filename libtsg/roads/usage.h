@@ -28,6 +28,13 @@ static inline float tsg_traffic_share(uint8_t traffic)
  * usage that it meets when sampling knows nothing of the trip in hand either. */
 constexpr int tsg_folds = 4;
 
+/* With few vehicles, a fold's would leave the others without support, so then each trip is dealt alone. */
+static inline int tsg_fold_of(const tsg_fleet *fleet, const tsg_journey *journey)
+{
+    const bool few = fleet->journeys[fleet->count - 1].vehicle < 4L * fleet->min_support;
+    return (few ? (int)(journey - fleet->journeys) : journey->vehicle) % tsg_folds;
+}
+
 typedef struct tsg_usage {
     tsg_lane_usage *lanes;
     tsg_lane_usage *without_fold[tsg_folds];

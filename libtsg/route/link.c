@@ -9,6 +9,8 @@ static constexpr float blur_m = 120;         /* Of a waypoint. */
 static constexpr float rounding_m = 250;     /* On each side of a split. */
 static constexpr float overrun = 1.05F;      /* A plan is measured between fixes, and cuts the corners. */
 static constexpr float spur_m = 150;         /* What rounding a split will save. */
+static constexpr float awkward = 1.15F;      /* A cheapest route so much longer than its plan has badly placed ends. */
+static constexpr float round_share = 0.03F;  /* Of its length: how much further a long round trip may miss its start. */
 
 typedef struct itinerary {
     tsg_linker *linker;
@@ -183,29 +185,47 @@ static tsg_spot moved(const tsg_roads *roads, tsg_spot spot, float by_m)
     return (tsg_spot){spot.edge, tsg_clamp(spot.along_m + by_m, 0, roads->edges[spot.edge].length_m)};
 }
 
+/* Puts the plan's ends on the roads, moves the plan with them, and drafts the cheapest route between them. */
+static nn_status draft_whole(const itinerary *it, const tsg_wish *wish, tsg_plan *plan, leg *whole)
+{
+    const tsg_linker *l = it->linker;
+    const tsg_roads *roads = l->router->roads;
+    const tsg_point *points = plan->points;
+    tsg_spot from = place_end(l, TSG_ORIGIN, wish->has_from ? &wish->from : nullptr, points[0], it->random);
+    tsg_spot to = place_end(l, TSG_DESTINATION, wish->has_to ? &wish->to : nullptr, points[tsg_plan_legs], it->random);
+    const float span_m = tsg_plan_span_m(plan);
+    const bool returns = span_m < tsg_min(same_place_m + round_share * plan->length_m, 3 * same_place_m);
+    if (returns && !wish->has_to)
+        to = moved(roads, from, span_m / 2);
+    else if (returns && !wish->has_from)
+        from = moved(roads, to, -span_m / 2);
+    tsg_plan_stretch(plan, tsg_point_of_spot(roads, from), tsg_point_of_spot(roads, to));
+    *whole = (leg){.from = {from, true}, .to = {to, true}, .last = tsg_plan_legs};
+    return draft_leg(it, whole);
+}
+
 nn_status tsg_link(tsg_linker *linker, tsg_plan plan, const tsg_wish *wish, tsg_random *random, tsg_trail *trail)
 {
-    const tsg_roads *roads = linker->router->roads;
-    tsg_spot from = place_end(linker, TSG_ORIGIN, wish->has_from ? &wish->from : nullptr, plan.points[0], random);
-    tsg_spot to =
-        place_end(linker, TSG_DESTINATION, wish->has_to ? &wish->to : nullptr, plan.points[tsg_plan_legs], random);
-    const float span_m = tsg_plan_span_m(&plan);
-    if (span_m < same_place_m && !wish->has_to)
-        to = moved(roads, from, span_m);
-    else if (span_m < same_place_m && !wish->has_from)
-        from = moved(roads, to, -span_m);
-    tsg_plan_stretch(&plan, tsg_point_of_spot(roads, from), tsg_point_of_spot(roads, to));
-
     const tsg_drive_settings *settings = linker->settings;
-    const bool heeds = settings->route_waypoints && plan.length_m >= least_detour_m;
+    tsg_plan other = plan;
     itinerary it = {.linker = linker,
                     .plan = &plan,
                     .taste = {(uint32_t)tsg_random_below(random, UINT32_MAX), (float)settings->route_spread},
-                    .random = random,
-                    .tolerance_m = heeds ? tsg_min((float)settings->route_tolerance_m, plan.length_m / 5) : INFINITY};
+                    .random = random};
     linker->drafts.count = linker->rough.count = 0;
-    leg whole = {.from = {from, true}, .to = {to, true}, .last = tsg_plan_legs};
-    NN_TRY(draft_leg(&it, &whole));
+    leg whole;
+    NN_TRY(draft_whole(&it, wish, &plan, &whole));
+    /* People board on the side of the road that suits their way. So ends that force a long way round get a rival. */
+    if (whole.length_m > awkward * plan.length_m && !(wish->has_from && wish->has_to)) {
+        leg rival;
+        NN_TRY(draft_whole(&it, wish, &other, &rival));
+        if (rival.length_m - other.length_m < whole.length_m - plan.length_m) {
+            whole = rival;
+            plan = other;
+        }
+    }
+    const bool heeds = settings->route_waypoints && plan.length_m >= least_detour_m;
+    it.tolerance_m = heeds ? tsg_min((float)settings->route_tolerance_m, plan.length_m / 5) : INFINITY;
     NN_TRY(follow(&it, &whole));
     return round_off(&it, trail);
 }
