@@ -96,10 +96,9 @@ $(BUILD)/test/tsg/%: $(BUILD)/obj/test/tsg/%.o $(call objects,test/tsg/support) 
 test: all $(BUILD)/tsg-town $(TESTS)
 	@TSG_BUILD=$(abspath $(BUILD)) test/run $(TESTS)
 
-# The demo's settings suit a small town, and a training of under a minute.
+# A small town needs little effort, which keeps the demo under a minute.
 DEMO = $(BUILD)/demo
-DEMO_TRAINING = --preset paper --set grid=24 --set stage1.steps=2000 --set encoder.steps=300 --set stage2.steps=1500 \
-	--set stage2.points=8 --set stage2.discriminator_batch=8
+DEMO_TRAINING = --effort 0.25
 
 demo: $(BUILD)/tsg $(BUILD)/tsg-town
 	@mkdir -p $(DEMO)

@@ -343,6 +343,34 @@ static void a_lane_without_support_is_like_one_that_nobody_drove(void **state)
     assert_memory_equal(private, unused, sizeof *private);
 }
 
+static void one_vehicles_regular_stop_does_not_show(void **state)
+{
+    constexpr int trips = 60;
+    constexpr int fixes = 30;
+    constexpr float stop_m = 50;
+    town *t = *state;
+    const tsg_pass pass = {spot_at(t, (tsg_point){250, 300}).edge, 0, block_m};
+    tsg_stored_fix times[fixes];
+    tsg_placed_fix passing[fixes];
+    tsg_placed_fix stopping[fixes];
+    for (int i = 0; i < fixes; i++) {
+        times[i] = (tsg_stored_fix){.elapsed_ms = 3000 * i};
+        passing[i] = (tsg_placed_fix){.at_m = tsg_min(25.F * (float)i, block_m)};
+        stopping[i] = (tsg_placed_fix){.at_m = i + 1 < fixes ? tsg_min(passing[i].at_m, stop_m) : block_m};
+    }
+    const tsg_stored_trip trip = {.fix_count = fixes, .fixes = times};
+    tsg_journey journeys[trips];
+    for (int i = 0; i < trips; i++)
+        journeys[i] = (tsg_journey){&trip, i < 20 ? 0 : i, true, {&pass, 1}, block_m, i < 20 ? stopping : passing};
+    const int lane = tsg_lane_of(&t->roads, (tsg_spot){pass.edge, stop_m});
+    for (int min_support = 1; min_support <= 5; min_support += 4) {
+        tsg_usage usage = {};
+        const tsg_fleet fleet = {t->context, journeys, trips, trips, min_support};
+        assert_ok(t->context, tsg_usage_learn(&t->arena, &t->roads, &fleet, &usage));
+        assert_true(min_support == 1 ? usage.lanes[lane].stops > 200 : usage.lanes[lane].stops < 10);
+    }
+}
+
 static float origin_share_at(const town *t, tsg_point point)
 {
     return t->ends.shares[TSG_ORIGIN][tsg_lane_of(&t->roads, spot_at(t, point)) / 2];
@@ -418,6 +446,7 @@ int main(void)
         cmocka_unit_test(the_matcher_finds_the_route_of_a_noisy_trip),
         cmocka_unit_test(the_matcher_bridges_a_missing_road),
         cmocka_unit_test(a_lane_without_support_is_like_one_that_nobody_drove),
+        cmocka_unit_test(one_vehicles_regular_stop_does_not_show),
         cmocka_unit_test(an_end_without_support_is_like_its_neighbours),
         cmocka_unit_test(any_plan_gives_a_route_between_the_wished_places),
         cmocka_unit_test(a_round_plan_gives_a_round_trip),
