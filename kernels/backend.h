@@ -81,8 +81,8 @@ typedef struct kernel_backend {
     void (*run)(const kernel_step *step, void *const operands[], const kernel_call *call);
 } kernel_backend;
 
-extern const kernel_backend kernel_backend_f32, kernel_backend_f64;
+extern const kernel_backend nn_kernel_backend_f32, nn_kernel_backend_f64;
 
 /* The tuned back end for "portable", "avx2" or "avx512", or null if this processor cannot run it.
  * A null name picks the best. */
-const kernel_backend *kernel_cpu_backend(const char *instruction_set);
+const kernel_backend *nn_kernel_cpu_backend(const char *instruction_set);

@@ -27,7 +27,7 @@
     X(TANH,          MATH(tanh)(a))                                                                                    \
     X(SIGMOID,       1 / (1 + MATH(exp)(-a)))                                                                          \
     X(SOFTPLUS,      (a > 0 ? a : 0) + MATH(log1p)(MATH(exp)(-MATH(fabs)(a))))                                         \
-    X(RECTIFY,       a * (a > 0 ? 1 : k))                                                                              \
+    X(RECTIFY,       a < 0 && k == 0 ? 0 : a * (a > 0 ? 1 : k))                                                         \
     /* A gradient `a` times the slope of a function, given that function's result (or, for ABS, its input) `b`. */     \
     X(ABS_SLOPE,     b > 0 ? a : b < 0 ? -a : 0)                                                                       \
     X(RECTIFY_SLOPE, a * (b > 0 ? 1 : k))                                                                              \

@@ -8,17 +8,24 @@
  *     nn_output(g, "loss", loss);
  *     nn_compile(g, nullptr, &program);
  *
- * Errors. A function that can fail returns an nn_status and leaves the cause in nn_error(). The library never
- * prints, exits or aborts, and keeps no global state. Functions that add to a graph return no status: the graph
- * remembers its first error, and nn_compile() returns it.
+ * Errors. A function that can fail returns an nn_status and leaves the cause in nn_error(). A failed *_create sets
+ * its result to null. Functions that add to a graph return no status: the graph remembers its first error, and
+ * nn_compile() returns it. No pointer may be null unless its comment says so.
  *
  * Ownership. Each *_create has a *_destroy, which accepts a null pointer. An object must outlive those made from
- * it: context, store, program, workspace. A graph may be destroyed once it is compiled. Names are copied.
+ * it: context, store, program, workspace. A graph may be destroyed once it is compiled. Names are copied, and a text
+ * that a function returns lives as long as the object that it comes from.
  *
- * Threads. A context and a program may be shared. A graph, an archive and a workspace serve one thread at a time.
- * A store may be shared by any number of runs that do not assign to it.
+ * Threads. A context and a program may be shared. A graph, an archive that changes and a workspace serve one thread
+ * at a time. A store may be shared by any number of runs that do not assign to it.
  *
- * Tensors are row-major. Pictures are (B, H, W, C): batch, height, width, channels.
+ * The host. The library never prints, exits or aborts, and keeps no global state. It leaves the locale, the signal
+ * handlers, rand() and the floating-point mode alone, and its own threads block all signals.
+ *
+ * Units. Counts are of elements unless their name says bytes. Tensors are row-major. Pictures are (B, H, W, C): batch,
+ * height, width, channels.
+ *
+ * This header is C11, C23 and C++11. Link with `pkg-config --cflags --libs nn`.
  */
 #ifndef NN_H
 #define NN_H
@@ -31,8 +38,13 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 #define NN_CHECKED __attribute__((warn_unused_result))
+
+/* Of this header, and of the library that is running. libtsg has the same. */
+#define NN_VERSION "0.1.0"
+const char *nn_version(void);
 
 typedef enum nn_status {
     NN_OK,
@@ -70,19 +82,21 @@ typedef struct nn_progress {
 } nn_progress;
 
 typedef struct nn_context_options {
-    int threads; /* 0: one for each processor that this process may use. */
-    /* Works like realloc(), and frees for a size of 0. It may be called from any thread. Null: the C library's. */
+    int threads; /* Up to 1024, the caller's included. 1 starts none. 0: one for each processor that may be used. */
+    /* Works like realloc(), and frees for a size of 0. It may be called from any thread, and may fail at any time.
+     * Null: the C library's. The libraries under ours (Jansson, zlib and so on) always use that. */
     void *(*reallocate)(void *user, void *block, size_t size);
     /* Called on the thread that started the work. Returns false to cancel it. May be null. */
     bool (*progress)(void *user, const nn_progress *progress);
     void *user;
 } nn_context_options;
 
-/* `options` may be null. */
+/* `options` may be null. If this fails there is no error text, so the status tells: memory, threads or their count. */
 NN_CHECKED nn_status nn_context_create(const nn_context_options *options, nn_context **context);
 void nn_context_destroy(nn_context *context);
 
-/* The cause of the latest failure on this context. */
+/* The cause of this thread's latest failure on this context, valid until its next call there. A thread that has had
+ * none gets that of the latest to fail. The context remembers the last 64 threads that did. */
 const char *nn_error(const nn_context *context);
 /* Sets that text and returns `status`. The arguments may include nn_error(), to put a place before a cause. */
 __attribute__((format(printf, 3, 4))) nn_status nn_fail(nn_context *context, nn_status status, const char *format, ...);
@@ -116,8 +130,13 @@ typedef struct nn_shape {
     int64_t dim[NN_MAX_RANK];
 } nn_shape;
 
+#ifdef __cplusplus
+#define NN_SHAPE(...) nn_shape_from(__VA_ARGS__)
+#define NN_SCALAR nn_shape_from()
+#else
 #define NN_SHAPE(...) ((nn_shape){(int)(sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t)), {__VA_ARGS__}})
 #define NN_SCALAR ((nn_shape){0, {0}})
+#endif
 
 int64_t nn_shape_size(nn_shape shape);
 bool nn_shape_equal(nn_shape a, nn_shape b);
@@ -166,6 +185,9 @@ NN_CHECKED nn_status nn_store_get(const nn_store *store, const char *name, float
 typedef struct nn_archive nn_archive;
 
 typedef enum nn_type { NN_F32, NN_F64, NN_I32, NN_I64, NN_U8, NN_U16 } nn_type;
+
+/* As safetensors spells it: "F32", and so on. */
+const char *nn_type_name(nn_type type);
 
 typedef struct nn_entry {
     const char *name;
@@ -327,6 +349,18 @@ nn_value nn_conv_transposed(nn_graph *g, const char *name, nn_value x, nn_conv_o
 nn_value nn_instance_norm(nn_graph *g, const char *name, nn_value x);
 nn_value nn_layer_norm(nn_graph *g, const char *name, nn_value x);
 
+/* Likewise, over all axes but the last. In training it uses the batch's mean and variance, and moves the stored
+ * "running_mean" and "running_var" a tenth of the way to them. Otherwise it uses those. It ties the samples of a batch
+ * together, so it does not suit a critic with a gradient penalty. */
+nn_value nn_batch_norm(nn_graph *g, const char *name, nn_value x, bool training);
+
+/* Zeroes each element with the chance `rate` (under 1), and scales the others to keep the mean. Give 0 after training.
+ */
+nn_value nn_dropout(nn_graph *g, nn_value x, double rate);
+
+/* ids: (...) whole numbers under `count`. Gives (..., size): rows of a weight that starts with a variance of 1. */
+nn_value nn_embedding(nn_graph *g, const char *name, nn_value ids, int64_t count, int64_t size);
+
 /* Windows of size × size that do not overlap. Pooling leaves out rows and columns that fill no window. */
 nn_value nn_average_pool(nn_graph *g, nn_value x, int size);
 nn_value nn_max_pool(nn_graph *g, nn_value x, int size);
@@ -368,6 +402,19 @@ typedef struct nn_adam_options {
 /* Makes each run take one Adam step down `loss`, on this graph's parameters under `scope` (a full name). `rate` is a
  * scalar: a constant, or an input for a schedule. The moments are stored under "adam.". Gives the gradient's norm. */
 nn_value nn_adam(nn_graph *g, nn_value loss, const char *scope, nn_value rate, nn_adam_options options);
+
+/* The same, and each step also shrinks every parameter by the share `rate` × `weight_decay`. */
+nn_value nn_adamw(nn_graph *g, nn_value loss, const char *scope, nn_value rate, double weight_decay,
+                  nn_adam_options options);
+
+typedef struct nn_sgd_options {
+    double momentum;     /* Under 1. The velocity is stored under "sgd.". */
+    double weight_decay; /* This multiple of a parameter is added to its gradient. */
+    double clip_norm;
+} nn_sgd_options;
+
+/* Like nn_adam(), by stochastic gradient descent. */
+nn_value nn_sgd(nn_graph *g, nn_value loss, const char *scope, nn_value rate, nn_sgd_options options);
 
 /* Makes each run move "average.NAME" towards each of this graph's parameters under `scope`, as it is after the run.
  * Call it after the optimiser. It is an exponential average, corrected for its start. Build a model inside the scope
@@ -413,10 +460,11 @@ NN_CHECKED nn_status nn_run(nn_workspace *workspace, nn_draw draw);
 
 /* ---- Auditing ---- */
 
-/* Write each node with its shape, as a listing or as Graphviz text; or each step of a compiled program. */
+/* Write each node with its shape, as a listing or as Graphviz text: of a graph, or step by step of a program. */
 NN_CHECKED nn_status nn_graph_print(const nn_graph *g, FILE *to);
 NN_CHECKED nn_status nn_graph_draw(const nn_graph *g, FILE *to);
 NN_CHECKED nn_status nn_program_print(const nn_program *program, FILE *to);
+NN_CHECKED nn_status nn_program_draw(const nn_program *program, FILE *to);
 size_t nn_program_step_count(const nn_program *program);
 size_t nn_program_workspace_bytes(const nn_program *program);
 
@@ -433,7 +481,14 @@ NN_CHECKED nn_status nn_profile(nn_workspace *workspace, nn_draw draw, int runs,
  * literal program that is a single op. */
 NN_CHECKED nn_status nn_run_checked(nn_workspace *workspace, nn_draw draw);
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
+}
+
+/* C++ has no compound literals. */
+template <typename... Sizes> constexpr nn_shape nn_shape_from(Sizes... sizes)
+{
+    return nn_shape{static_cast<int>(sizeof...(sizes)), {static_cast<int64_t>(sizes)...}};
 }
 #endif
 #endif

@@ -14,7 +14,7 @@ typedef struct blas {
 
 #define FIND(handle, name) (__extension__(typeof(name) *) dlsym(handle, #name))
 
-void *kernel_blas_open(const kernel_host *host, const char **why)
+void *nn_kernel_blas_open(const kernel_host *host, const char **why)
 {
     *why = "training on this processor needs a threaded build of OpenBLAS (on Debian: libopenblas0-pthread)";
     void *handle = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
@@ -34,13 +34,13 @@ void *kernel_blas_open(const kernel_host *host, const char **why)
     return library;
 }
 
-void kernel_blas_close(const kernel_host *host, void *library)
+void nn_kernel_blas_close(const kernel_host *host, void *library)
 {
     dlclose(((blas *)library)->handle);
     host->release(host->self, library);
 }
 
-bool kernel_blas_takes(const kernel_product *p)
+bool nn_kernel_blas_takes(const kernel_product *p)
 {
     return kernel_is_matrix_product(p) && p->groups == 1 && larger(p->batch, larger(p->in_c, p->out_c)) <= INT_MAX;
 }
@@ -71,7 +71,7 @@ static void multiply_slice(void *data, int64_t slice, int)
                       j->operands[2], (int)p->out_c, p->addend == KERNEL_ADD_NOTHING ? 0 : 1, result, (int)j->columns);
 }
 
-void kernel_blas_multiply(const kernel_product *p, void *const operands[], const kernel_call *call)
+void nn_kernel_blas_multiply(const kernel_product *p, void *const operands[], const kernel_call *call)
 {
     constexpr int64_t least_rows = 16; /* Each slice packs all of the right factor again. */
     job j = {.p = p, .operands = operands, .library = call->library};

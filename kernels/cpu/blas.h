@@ -3,8 +3,8 @@
 
 #include "cpu/cpu.h"
 
-void *kernel_blas_open(const kernel_host *host, const char **why);
-void kernel_blas_close(const kernel_host *host, void *library);
+void *nn_kernel_blas_open(const kernel_host *host, const char **why);
+void nn_kernel_blas_close(const kernel_host *host, void *library);
 
-bool kernel_blas_takes(const kernel_product *p);
-void kernel_blas_multiply(const kernel_product *p, void *const operands[], const kernel_call *call);
+bool nn_kernel_blas_takes(const kernel_product *p);
+void nn_kernel_blas_multiply(const kernel_product *p, void *const operands[], const kernel_call *call);

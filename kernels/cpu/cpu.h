@@ -3,8 +3,8 @@
 
 #include "backend.h"
 
-/* A source that is compiled more than once puts its variant after each external name. */
-#define KERNEL_JOIN(name, variant) name##_##variant
+/* A source that is compiled more than once puts its variant after each external name, and libnn's prefix before. */
+#define KERNEL_JOIN(name, variant) nn_##name##_##variant
 #define KERNEL_EXPAND(name, variant) KERNEL_JOIN(name, variant)
 #define VARIANT(name) KERNEL_EXPAND(name, KERNEL_VARIANT)
 #define KERNEL_QUOTE(text) #text
@@ -13,8 +13,8 @@
 /* States what the compiler in libnn guarantees. The sanitizers check it. */
 #define ASSUME(fact) ((fact) ? (void)0 : unreachable())
 
-extern const kernel_memory kernel_host_memory;
-extern const kernel_backend kernel_backend_portable, kernel_backend_avx2, kernel_backend_avx512;
+extern const kernel_memory nn_kernel_host_memory;
+extern const kernel_backend nn_kernel_backend_portable, nn_kernel_backend_avx2, nn_kernel_backend_avx512;
 
 static inline int64_t smaller(int64_t a, int64_t b)
 {

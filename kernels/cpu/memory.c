@@ -28,4 +28,4 @@ static void copy(void *to, const void *from, size_t bytes)
     memcpy(to, from, bytes);
 }
 
-const kernel_memory kernel_host_memory = {allocate, release, copy, copy};
+const kernel_memory nn_kernel_host_memory = {allocate, release, copy, copy};

@@ -1,7 +1,6 @@
-#include "context/pool.h"
+#include "context/context.h"
 #include "random.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdarg.h>
 #include <stdckdint.h>
@@ -11,15 +10,6 @@
 #include <unistd.h>
 
 static constexpr int max_threads = 1024;
-static constexpr size_t text_size = 2048; /* Room for two paths and a sentence. */
-
-struct nn_context {
-    nn_context_options options;
-    nn_pool *pool;
-    nn_device device;
-    pthread_mutex_t error_lock;
-    char error[text_size];
-};
 
 /* Large blocks get huge pages where the system offers them, which saves page faults and misses of the TLB. */
 static void *system_reallocate(void *, void *block, size_t size)
@@ -57,7 +47,8 @@ nn_status nn_context_create(const nn_context_options *options, nn_context **cont
     nn_context *made = chosen.reallocate(chosen.user, nullptr, sizeof *made);
     if (!made)
         return NN_ERROR_MEMORY;
-    *made = (nn_context){.options = chosen};
+    memset(made, 0, sizeof *made);
+    made->options = chosen;
     pthread_mutex_init(&made->error_lock, nullptr);
     const nn_status status = nn_pool_create(made, chosen.threads, &made->pool);
     if (status == NN_OK)
@@ -76,22 +67,9 @@ void nn_context_destroy(nn_context *context)
     nn_free(context, context);
 }
 
-const char *nn_error(const nn_context *context)
+const char *nn_version(void)
 {
-    return context->error;
-}
-
-nn_status nn_fail(nn_context *context, nn_status status, const char *format, ...)
-{
-    char text[text_size] = {};
-    va_list arguments;
-    va_start(arguments, format);
-    pthread_mutex_lock(&context->error_lock);
-    vsnprintf(text, sizeof text, format, arguments);
-    memcpy(context->error, text, sizeof text);
-    pthread_mutex_unlock(&context->error_lock);
-    va_end(arguments);
-    return status;
+    return NN_VERSION;
 }
 
 void *nn_resize(nn_context *context, void *block, size_t count, size_t item_size)
@@ -142,7 +120,7 @@ nn_status nn_report(nn_context *context, const nn_progress *progress)
 
 nn_status nn_say(nn_context *context, const char *format, ...)
 {
-    char text[text_size];
+    char text[nn_text_size];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);

@@ -2,7 +2,6 @@
  * helps with the other shares. The caller waits only for threads that joined in, never for one that is asleep. */
 #include "context/pool.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -17,7 +16,7 @@ typedef struct member {
     atomic_int_fast64_t next;
     int64_t end;
     nn_pool *pool;
-    pthread_t thread;
+    pthread_t thread; /* The first member's is the caller of the open loop. */
     char apart[2 * cache_line];
 } member;
 
@@ -89,6 +88,14 @@ static void wake_all(nn_pool *pool)
     pthread_mutex_unlock(&pool->lock);
 }
 
+pthread_t nn_pool_employer(const nn_pool *pool)
+{
+    for (int t = 1; pool && t < pool->started; t++)
+        if (pthread_equal(pool->members[t].thread, pthread_self()))
+            return pool->members[0].thread;
+    return pthread_self();
+}
+
 void nn_pool_run(nn_pool *pool, int64_t count, nn_task *task, void *data)
 {
     if (count < 2 || pool->threads == 1 || atomic_exchange(&pool->taken, true)) {
@@ -96,6 +103,7 @@ void nn_pool_run(nn_pool *pool, int64_t count, nn_task *task, void *data)
             task(data, i, 0);
         return;
     }
+    pool->members[0].thread = pthread_self();
     pool->task = task;
     pool->data = data;
     for (int t = 0; t < pool->threads; t++) {

@@ -46,15 +46,25 @@ nn_status nn_graph_print(const nn_graph *g, FILE *to)
     return nn_finish_printing(g->context, to);
 }
 
+void nn_draw_node(const nn_graph *g, nn_value x, const char *attributes, FILE *to)
+{
+    fprintf(to, "    n%d [label=\"", x.id);
+    nn_print_node(g, x, to);
+    fprintf(to, "\"%s];\n", attributes);
+}
+
+void nn_draw_edges(const nn_graph *g, nn_value x, FILE *to)
+{
+    for (int i = 0; i < nn_node_of(g, x)->input_count; i++)
+        fprintf(to, "    n%d -> n%d;\n", nn_input_of(g, x, i).id, x.id);
+}
+
 nn_status nn_graph_draw(const nn_graph *g, FILE *to)
 {
-    fputs("digraph {\n    node [shape=box, fontname=monospace];\n", to);
+    fputs(nn_drawing_head, to);
     for (nn_value x = {1}; (size_t)x.id < g->count; x.id++) {
-        fprintf(to, "    n%d [label=\"", x.id);
-        nn_print_node(g, x, to);
-        fputs("\"];\n", to);
-        for (int i = 0; i < nn_node_of(g, x)->input_count; i++)
-            fprintf(to, "    n%d -> n%d;\n", nn_input_of(g, x, i).id, x.id);
+        nn_draw_node(g, x, "", to);
+        nn_draw_edges(g, x, to);
     }
     fputs("}\n", to);
     return nn_finish_printing(g->context, to);

@@ -1,4 +1,4 @@
-/* Layers with a weight and a bias: dense, convolutional and the LSTM cell. */
+/* Layers with a weight and a bias: dense, convolutional and the LSTM cell. Also the embedding, which has no bias. */
 #include "ops/ops.h"
 
 #include <math.h>
@@ -52,6 +52,19 @@ nn_value nn_conv_transposed(nn_graph *g, const char *name, nn_value x, nn_conv_o
     const nn_value y = nn_convolve_transposed(g, x, w.weight, stride, options.padding);
     nn_leave(g);
     return nn_add(g, y, w.bias);
+}
+
+nn_value nn_embedding(nn_graph *g, const char *name, nn_value ids, int64_t count, int64_t size)
+{
+    nn_shape shape = nn_shape_of(g, ids);
+    if (shape.rank == NN_MAX_RANK)
+        return nn_graph_fail(g, "embedding: the ids %s leave no axis for it", nn_shape_show(shape).text);
+    shape.dim[shape.rank++] = size;
+    nn_enter(g, name);
+    const nn_value table = nn_parameter(g, "weight", NN_SHAPE(count, size), 0, sqrt(3));
+    const nn_value rows = nn_gather(g, table, nn_reshape(g, ids, NN_SHAPE(-1)));
+    nn_leave(g);
+    return nn_reshape(g, rows, shape);
 }
 
 nn_lstm_state nn_lstm_cell(nn_graph *g, const char *name, nn_value x, nn_lstm_state state)

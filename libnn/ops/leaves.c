@@ -61,6 +61,29 @@ void nn_assign(nn_graph *g, nn_value stored, nn_value next)
         nn_graph_fail(g, "assign: only a parameter or a state can be assigned");
 }
 
+static nn_assignment *assignment_to(const nn_graph *g, nn_value stored)
+{
+    for (size_t i = 0; i < g->assignment_count; i++)
+        if (g->assignments[i].tensor == nn_node_of(g, stored)->at.tensor)
+            return &g->assignments[i];
+    return nullptr;
+}
+
+nn_value nn_value_after_run(const nn_graph *g, nn_value stored)
+{
+    const nn_assignment *assignment = assignment_to(g, stored);
+    return assignment ? assignment->next : stored;
+}
+
+void nn_assign_again(nn_graph *g, nn_value stored, nn_value next)
+{
+    nn_assignment *earlier = assignment_to(g, stored);
+    if (earlier)
+        earlier->next = nn_broadcast(g, next, earlier->tensor->shape);
+    else
+        nn_assign(g, stored, next);
+}
+
 nn_value nn_filled(nn_graph *g, nn_shape shape, double value)
 {
     return nn_add_node(g, &constant_op, shape, (nn_attributes){.constant = value}, nullptr, 0);

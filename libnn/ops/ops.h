@@ -12,6 +12,11 @@ bool nn_is_filled(const nn_graph *g, nn_value x, double *value);
 /* A stored tensor by its full name, which is the prefix and then the name. */
 nn_value nn_stored(nn_graph *g, const char *prefix, const char *name, nn_shape shape, double initial);
 
+/* What a stored tensor has been assigned so far, or else its own value. */
+nn_value nn_value_after_run(const nn_graph *g, nn_value stored);
+/* Like nn_assign(), but it replaces an earlier assignment. */
+void nn_assign_again(nn_graph *g, nn_value stored, nn_value next);
+
 /* Like nn_sum_to(). */
 nn_value nn_mean_to(nn_graph *g, nn_value x, nn_shape shape);
 nn_value nn_max_to(nn_graph *g, nn_value x, nn_shape shape);

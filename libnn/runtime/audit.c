@@ -46,6 +46,28 @@ nn_status nn_program_print(const nn_program *program, FILE *to)
     return nn_finish_printing(program->context, to);
 }
 
+/* Each step is a frame, and what stays in a register is dashed. Inputs, weights and views lie outside the frames. */
+nn_status nn_program_draw(const nn_program *program, FILE *to)
+{
+    const nn_graph *g = program->graph;
+    fputs(nn_drawing_head, to);
+    for (size_t i = 0; i < program->step_count; i++) {
+        fprintf(to, "subgraph cluster%zu {\n    label=\"step %zu\"; labeljust=l; bgcolor=gray93;\n", i, i);
+        for (nn_value x = program->steps[i].first; x.id; x = program->placements[x.id].next)
+            nn_draw_node(g, x, program->placements[x.id].kept ? "" : ", style=dashed", to);
+        fputs("}\n", to);
+    }
+    for (nn_value x = {1}; (size_t)x.id < g->count; x.id++) {
+        if (!program->placements[x.id].live)
+            continue;
+        if (!nn_computes(nn_node_of(g, x)))
+            nn_draw_node(g, x, ", style=rounded", to);
+        nn_draw_edges(g, x, to);
+    }
+    fputs("}\n", to);
+    return nn_finish_printing(program->context, to);
+}
+
 typedef struct timing {
     label name;
     double seconds;

@@ -7,6 +7,11 @@
 const nn_type_info nn_types[] = {[NN_F32] = {"F32", 4}, [NN_F64] = {"F64", 8}, [NN_I32] = {"I32", 4},
                                  [NN_I64] = {"I64", 8}, [NN_U8] = {"U8", 1},   [NN_U16] = {"U16", 2}};
 
+const char *nn_type_name(nn_type type)
+{
+    return (unsigned)type < nn_type_count ? nn_types[type].name : "";
+}
+
 size_t nn_entry_bytes(nn_entry entry)
 {
     return (size_t)nn_shape_size(entry.shape) * nn_types[entry.type].size;

@@ -41,8 +41,8 @@ nn_status nn_find_backend(nn_context *context, nn_device device, const kernel_ba
 {
     const char *name = nullptr;
     switch (device) {
-    case NN_REFERENCE: *backend = &kernel_backend_f32; return NN_OK;
-    case NN_REFERENCE_F64: *backend = &kernel_backend_f64; return NN_OK;
+    case NN_REFERENCE: *backend = &nn_kernel_backend_f32; return NN_OK;
+    case NN_REFERENCE_F64: *backend = &nn_kernel_backend_f64; return NN_OK;
     case NN_CPU: name = getenv("NN_ISA"); break;
     case NN_CPU_PORTABLE: name = "portable"; break;
     case NN_CPU_AVX2: name = "avx2"; break;
@@ -50,7 +50,7 @@ nn_status nn_find_backend(nn_context *context, nn_device device, const kernel_ba
     case NN_CUDA: return open_cuda(context, backend);
     default: return nn_fail(context, NN_ERROR_ARGUMENT, "unknown device");
     }
-    *backend = kernel_cpu_backend(name && *name ? name : nullptr);
+    *backend = nn_kernel_cpu_backend(name && *name ? name : nullptr);
     if (*backend)
         return NN_OK;
     return nn_fail(context, NN_ERROR_ARGUMENT,

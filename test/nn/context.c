@@ -1,6 +1,7 @@
 /* The context: its threads, its allocator and its progress callback. */
 #include "nn/support/rig.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -132,12 +133,54 @@ static void the_callback_can_cancel(void **)
     nn_context_destroy(context);
 }
 
+typedef struct caller {
+    nn_context *context;
+    pthread_t thread;
+    char name[2];
+    int mix_ups;
+} caller;
+
+static void fail_last(void *data, int64_t index, int)
+{
+    const caller *c = data;
+    if (index == 63)
+        nn_fail(c->context, NN_ERROR_DATA, "%s", c->name);
+}
+
+static void *fail_often(void *data)
+{
+    caller *c = data;
+    for (int round = 0; round < 2000; round++) {
+        nn_fail(c->context, NN_ERROR_DATA, "an older one");
+        nn_parallel(c->context, 64, fail_last, c);
+        c->mix_ups += strcmp(nn_error(c->context), c->name) != 0;
+    }
+    return nullptr;
+}
+
+static void each_thread_reads_its_own_error(void **)
+{
+    nn_context *context = nullptr;
+    assert_int_equal(nn_context_create(&(nn_context_options){.threads = 2}, &context), NN_OK);
+    assert_string_equal(nn_error(context), "");
+    caller callers[] = {{context, .name = "a"}, {context, .name = "b"}, {context, .name = "c"}};
+    for (caller *c = callers; c < callers + LENGTH(callers); c++)
+        assert_int_equal(pthread_create(&c->thread, nullptr, fail_often, c), 0);
+    for (caller *c = callers; c < callers + LENGTH(callers); c++) {
+        pthread_join(c->thread, nullptr);
+        assert_int_equal(c->mix_ups, 0);
+    }
+    assert_int_equal(strlen(nn_error(context)), 1);
+    nn_context_destroy(context);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_task_runs_once),
         cmocka_unit_test(any_allocation_may_fail),
         cmocka_unit_test(the_callback_can_cancel),
+        cmocka_unit_test(each_thread_reads_its_own_error),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -42,10 +42,11 @@ static nn_value given(const golden *t, const char *name)
     return nn_state(t->rig.g, name, entry.shape, 0);
 }
 
-static void train(golden *t, nn_value loss, const char *scope, int updates)
+static constexpr nn_adam_options adam = {.beta1 = 0.5, .beta2 = 0.9, .epsilon = 1};
+
+static void run_updates(golden *t, nn_value loss, int updates)
 {
     rig *r = &t->rig;
-    nn_adam(r->g, loss, scope, nn_constant(r->g, 0.01), (nn_adam_options){.beta1 = 0.5, .beta2 = 0.9, .epsilon = 1});
     nn_output(r->g, "loss", loss);
     rig_compile(r, false);
     for (int i = 0; i < updates; i++) {
@@ -53,6 +54,12 @@ static void train(golden *t, nn_value loss, const char *scope, int updates)
         assert_ok(r, nn_read_f64(r->workspace, "loss", &t->losses[t->loss_count++], 1));
     }
     rig_new_graph(r);
+}
+
+static void train(golden *t, nn_value loss, const char *scope, int updates)
+{
+    nn_adam(t->rig.g, loss, scope, nn_constant(t->rig.g, 0.01), adam);
+    run_updates(t, loss, updates);
 }
 
 static nn_value generator(nn_graph *g, nn_value x)
@@ -112,6 +119,25 @@ static void symmetric_lstm(golden *t)
     train(t, loss, "", 2);
 }
 
+static nn_value tagger_loss(golden *t)
+{
+    nn_graph *g = t->rig.g;
+    const nn_value seen = nn_dense(g, "dense", nn_embedding(g, "table", given(t, "ids"), 7, 4), 3);
+    const nn_value first = nn_batch_norm(g, "norm", nn_slice(g, seen, 0, 0, 1), true);
+    const nn_value second = nn_batch_norm(g, "norm", nn_slice(g, seen, 0, 1, 1), true);
+    return nn_cross_entropy(g, nn_reshape(g, nn_mul(g, first, second), NN_SHAPE(6, 3)), given(t, "classes"));
+}
+
+static void tagger(golden *t)
+{
+    nn_value loss = tagger_loss(t);
+    nn_sgd(t->rig.g, loss, "", nn_constant(t->rig.g, 0.1), (nn_sgd_options){.momentum = 0.9, .weight_decay = 0.05});
+    run_updates(t, loss, 2);
+    loss = tagger_loss(t);
+    nn_adamw(t->rig.g, loss, "", nn_constant(t->rig.g, 0.1), 0.2, adam);
+    run_updates(t, loss, 1);
+}
+
 static void assert_entry(nn_entry expected, const double *found)
 {
     for (int64_t i = 0; i < nn_shape_size(expected.shape); i++)
@@ -136,7 +162,7 @@ static void check_weights(golden *t)
         rig_new_graph(r);
         checked++;
     }
-    assert_true(checked >= 8);
+    assert_true(checked >= 7);
 }
 
 static void check(const char *group, void (*steps)(golden *t))
@@ -170,11 +196,17 @@ static void a_symmetric_lstm_step_matches_pytorch(void **)
     check("lstm", symmetric_lstm);
 }
 
+static void embeddings_batch_norm_sgd_and_adamw_match_pytorch(void **)
+{
+    check("tagger", tagger);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_wgan_gp_step_matches_pytorch),
         cmocka_unit_test(a_symmetric_lstm_step_matches_pytorch),
+        cmocka_unit_test(embeddings_batch_norm_sgd_and_adamw_match_pytorch),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

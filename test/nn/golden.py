@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Write golden.safetensors: what PyTorch makes of a WGAN-GP step and a symmetric LSTM step, in f64.
+"""Write golden.safetensors: what PyTorch makes of a WGAN-GP, a symmetric LSTM and a tagger, in f64.
 
 golden.c builds the same networks on libnn and compares. Needs torch and safetensors.
 Each group holds its inputs, its weights "before." and "after.", and its losses, all in libnn's layouts.
@@ -36,6 +36,9 @@ def weights(prefix: str, net: nn.Module) -> dict[str, Tensor]:
             weight, bias = layer.weight.permute(2, 3, 1, 0), layer.bias
         elif isinstance(layer, nn.Linear | nn.InstanceNorm2d):
             weight, bias = layer.weight.t(), layer.bias
+        elif isinstance(layer, nn.BatchNorm1d | nn.Embedding):
+            found |= {f"{prefix}.{name}.{key}": x.clone() for key, x in layer.state_dict().items() if x.dim() > 0}
+            continue
         else:
             continue
         found[f"{prefix}.{name}.weight"] = weight.detach().clone()
@@ -111,9 +114,23 @@ def symmetric_lstm() -> dict[str, Tensor]:
     return found | weights("after", nets) | {"losses": torch.stack(losses).detach()}
 
 
+def tagger() -> dict[str, Tensor]:
+    """Two steps of SGD and one of AdamW. The batch norm is used twice in each."""
+    net = chain(table=nn.Embedding(7, 4), dense=nn.Linear(4, 3), norm=nn.BatchNorm1d(3)).double()
+    ids, classes = torch.randint(7, (2, 6)), torch.randint(3, (6,))
+    found = {"ids": ids, "classes": classes} | weights("before", net)
+    sgd = torch.optim.SGD(net.parameters(), lr=0.1, momentum=0.9, weight_decay=0.05)
+    adamw = torch.optim.AdamW(net.parameters(), lr=0.1, betas=(0.5, 0.9), eps=1.0, weight_decay=0.2)
+    losses = []
+    for optimiser in (sgd, sgd, adamw):
+        losses.append(nn.functional.cross_entropy(net(ids[0]) * net(ids[1]), classes))
+        descend(optimiser, losses[-1])
+    return found | weights("after", net) | {"losses": torch.stack(losses).detach()}
+
+
 def main() -> None:
     torch.manual_seed(1)
-    groups = {"gan": wgan_gp(), "lstm": symmetric_lstm()}
+    groups = {"gan": wgan_gp(), "lstm": symmetric_lstm(), "tagger": tagger()}
     tensors = {f"{group}.{name}": x.float().contiguous() for group in groups for name, x in groups[group].items()}
     save_file(tensors, Path(__file__).with_suffix(".safetensors"), {"torch": str(torch.__version__)})
 

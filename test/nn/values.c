@@ -28,6 +28,7 @@ static void arithmetic(void **state)
     assert_values(r, nn_abs(r->g, signs(r)), 1.5, 0, 2);
     assert_values(r, nn_sqrt(r->g, nn_square(r->g, signs(r))), 1.5, 0, 2);
     assert_values(r, nn_leaky_relu(r->g, signs(r), 0.2), -0.3, 0, 2);
+    assert_values(r, nn_relu(r->g, tensor_of(r, "masked", NN_SHAPE(2), -INFINITY, 1)), 0, 1);
     assert_values(r, nn_lerp(r->g, signs(r), nn_range(r->g, 3), nn_constant(r->g, 0.25)), -1.125, 0.25, 2);
 }
 
@@ -70,6 +71,27 @@ static void pictures(void **state)
     assert_values(r, nn_splat(r->g, points, weights, 2, 3), 3, 1, 5, 3, 1, 0);
     points = nn_parameter(r->g, "points", three, 0, 0);
     assert_values(r, nn_interpolate(r->g, counting(r->g, NN_SHAPE(1, 2, 3, 1)), points), 1.75, 1, 0);
+}
+
+static void dropout_keeps_the_mean(void **state)
+{
+    rig *r = *state;
+    constexpr int count = 10'000;
+    nn_output(r->g, "y", nn_dropout(r->g, nn_broadcast(r->g, nn_constant(r->g, 3), NN_SHAPE(100, 100)), 0.25));
+    rig_compile(r, false);
+    rig_run(r);
+    double *y = rig_read(r, "y", count);
+    int zeros = 0;
+    for (int i = 0; i < count; i++) {
+        assert_true(y[i] == 0 || fabs(y[i] - 4) < 1e-5);
+        zeros += y[i] == 0;
+    }
+    free(y);
+    assert_in_range(zeros, 2350, 2650);
+    rig_new_graph(r);
+    assert_values(r, nn_dropout(r->g, signs(r), 0), -1.5, 0, 2);
+    nn_dropout(r->g, signs(r), 1);
+    assert_refused(r, nn_compile(r->g, nullptr, &r->program), NN_ERROR_ARGUMENT, "a rate of 1 is not");
 }
 
 static void softmax_and_losses(void **state)
@@ -164,6 +186,7 @@ int main(void)
         RIG_TEST(rearranging),
         RIG_TEST(reductions),
         RIG_TEST(pictures),
+        RIG_TEST(dropout_keeps_the_mean),
         RIG_TEST(softmax_and_losses),
         RIG_TEST(a_masked_class_costs_nothing),
         RIG_TEST(adam_clips_and_the_average_follows),

@@ -154,7 +154,7 @@ static size_t scratch_bytes(const kernel_step *, int)
 
 const kernel_backend VARIANT(kernel_backend) = {.name = "reference " KERNEL_TEXT(KERNEL_VARIANT),
                                                 .real_size = sizeof(real),
-                                                .memory = &kernel_host_memory,
+                                                .memory = &nn_kernel_host_memory,
                                                 .packed_size = packed_size,
                                                 .scratch_bytes = scratch_bytes,
                                                 .run = run};

@@ -7,7 +7,7 @@
 
 static bool goes_to_blas(const kernel_product *p, const void *library)
 {
-    return library && kernel_blas_takes(p) && !is_paired(p);
+    return library && nn_kernel_blas_takes(p) && !is_paired(p);
 }
 
 static int64_t packed_size(const kernel_product *p, const void *library)
@@ -88,7 +88,7 @@ static void run(const kernel_step *step, void *const operands[], const kernel_ca
     case KERNEL_PACK: VARIANT(kernel_pack)(&step->product, operands[0], operands[1], call); break;
     case KERNEL_PRODUCT:
         if (goes_to_blas(&step->product, call->library))
-            kernel_blas_multiply(&step->product, operands, call);
+            nn_kernel_blas_multiply(&step->product, operands, call);
         else if (step->product.groups == 1)
             run_group(&step->product, operands, 0, call);
         else
@@ -98,17 +98,17 @@ static void run(const kernel_step *step, void *const operands[], const kernel_ca
     case KERNEL_NORMAL: VARIANT(kernel_run_random)(step, operands[0], call); break;
     case KERNEL_GATHER: VARIANT(kernel_run_gather)(&step->rows, operands, call); break;
     case KERNEL_SCATTER: /* Rows may repeat, so threads would collide. The plain loop is as good as any. */
-    case KERNEL_RANGE: kernel_backend_f32.run(step, operands, call); break;
+    case KERNEL_RANGE: nn_kernel_backend_f32.run(step, operands, call); break;
     }
 }
 
 const kernel_backend VARIANT(kernel_backend) = {.name = KERNEL_TEXT(KERNEL_VARIANT),
                                                 .real_size = sizeof(float),
-                                                .memory = &kernel_host_memory,
+                                                .memory = &nn_kernel_host_memory,
                                                 .has_bf16 = has_bf16_instructions,
                                                 .race = VARIANT(kernel_race),
-                                                .open_library = USES_BLAS ? kernel_blas_open : nullptr,
-                                                .close_library = kernel_blas_close,
+                                                .open_library = USES_BLAS ? nn_kernel_blas_open : nullptr,
+                                                .close_library = nn_kernel_blas_close,
                                                 .packed_size = packed_size,
                                                 .takes_gate = takes_gate,
                                                 .scratch_bytes = scratch_bytes,

@@ -79,6 +79,10 @@ BUILDER(with_conv, nn_conv(g, "a", x[0], (nn_conv_options){3, 3, 0, 1}))
 BUILDER(with_conv_transposed, nn_conv_transposed(g, "a", x[0], (nn_conv_options){3, 4, 2, 1}))
 BUILDER(with_instance_norm, nn_instance_norm(g, "a", x[0]))
 BUILDER(with_layer_norm, nn_layer_norm(g, "a", x[0]))
+BUILDER(with_batch_norm, nn_batch_norm(g, "a", x[0], true))
+BUILDER(with_trained_batch_norm, nn_batch_norm(g, "a", x[0], false))
+BUILDER(with_dropout, nn_dropout(g, x[0], 0.25))
+BUILDER(with_embedding, nn_mul(g, x[0], nn_embedding(g, "a", nn_range(g, 3), 4, 5)))
 BUILDER(with_average_pool, nn_average_pool(g, x[0], 2))
 BUILDER(with_max_pool, nn_max_pool(g, x[0], 2))
 BUILDER(with_upsample, nn_upsample(g, x[0], 3))
@@ -152,6 +156,10 @@ const example examples[] = {
     EXAMPLE(with_conv_transposed, 1, picture),
     EXAMPLE(with_instance_norm, 1, picture),
     EXAMPLE(with_layer_norm, 1, block),
+    EXAMPLE(with_batch_norm, 1, picture),
+    EXAMPLE(with_trained_batch_norm, 1, matrix),
+    EXAMPLE(with_dropout, 1, matrix),
+    EXAMPLE(with_embedding, 1, matrix),
     EXAMPLE(with_average_pool, 1, picture),
     EXAMPLE(with_max_pool, 1, picture),
     EXAMPLE(with_upsample, 1, picture),

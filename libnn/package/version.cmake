@@ -1,0 +1,10 @@
+# Serves both packages. A later version does what an earlier one of the same major number did.
+cmake_minimum_required(VERSION 4.4)
+set(PACKAGE_VERSION @VERSION@)
+string(REGEX MATCH "^[0-9]+" major "${PACKAGE_VERSION}")
+if(PACKAGE_FIND_VERSION_MAJOR EQUAL major AND PACKAGE_FIND_VERSION VERSION_LESS_EQUAL PACKAGE_VERSION)
+    set(PACKAGE_VERSION_COMPATIBLE TRUE)
+endif()
+if(PACKAGE_FIND_VERSION VERSION_EQUAL PACKAGE_VERSION)
+    set(PACKAGE_VERSION_EXACT TRUE)
+endif()
