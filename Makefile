@@ -1,5 +1,6 @@
 # `make setup` installs the packages, `make` builds, `make test` runs the tests and `make demo` trains on the demo town.
-# BUILD names the output folder, and SANITIZE=address,undefined (or thread) turns sanitizers on.
+# `make install` is in install.mk. BUILD names the output folder,
+# and SANITIZE=address,undefined (or thread) turns sanitizers on.
 
 BUILD ?= build
 ifeq ($(origin CC),default)
@@ -8,8 +9,9 @@ endif
 CFLAGS ?= -O2 -g
 MAKEFLAGS += $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 
-PACKAGES = pkgconf zlib1g-dev libexpat1-dev libjansson-dev libprotobuf-c-dev protobuf-c-compiler \
-	libstb-dev libmd-dev libopenblas-pthread-dev libicu-dev fonts-dejavu-core $(TEST_PACKAGES)
+NN_PACKAGES = pkgconf libjansson-dev libopenblas-pthread-dev
+PACKAGES = $(NN_PACKAGES) zlib1g-dev libexpat1-dev libprotobuf-c-dev protobuf-c-compiler libstb-dev libmd-dev \
+	libicu-dev fonts-dejavu-core $(TEST_PACKAGES)
 TEST_PACKAGES = $(if $(filter test,$(MAKECMDGOALS)),gdal-bin gpsbabel sumo) libcmocka-dev
 
 MULTIARCH := $(shell uname -m)-linux-gnu
@@ -19,10 +21,12 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-proto
 	-Wwrite-strings -Wfloat-conversion $(if $(WERROR),-Werror)
 SANITIZERS = $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 LANGUAGE = -std=c23 -D_GNU_SOURCE
-COMPILE = $(CC) $(LANGUAGE) -pthread -fno-math-errno $(WARNINGS) $(SANITIZERS) $(CFLAGS) $(call includes,$<) -MMD -MP
+# One set of objects serves the static and the shared libraries. Only what the public headers declare is exported.
+CODE = -pthread -fno-math-errno -fPIC -fvisibility=hidden -fno-semantic-interposition
+COMPILE = $(CC) $(LANGUAGE) $(CODE) $(WARNINGS) $(SANITIZERS) $(CPPFLAGS) $(CFLAGS) $(call includes,$<) -MMD -MP
 LINK = $(CC) -pthread $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
-# A program looks for libnn-cuda.so beside itself.
-BESIDE = -Wl,-rpath,'$$ORIGIN'
+# A program looks for libnn-cuda.so beside itself, and where it is installed.
+BESIDE = -Wl,--enable-new-dtags,-rpath,'$$ORIGIN:$$ORIGIN/../lib'
 
 # Each folder sees only the headers that it may use.
 INCLUDES_kernels = -Ikernels -isystem $(BLAS_INCLUDE)
@@ -39,20 +43,26 @@ TSG_LIBS = -lz -lexpat -licui18n -licuuc -lprotobuf-c -lstb $(NN_LIBS)
 sources = $(sort $(wildcard $(addsuffix /*.c,$1)))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$1))
 
-.PHONY: all setup test demo bench lint format clean compiler
+.PHONY: all libnn setup setup-libnn test test-threads demo bench lint format clean compiler
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/tsg $(BUILD)/tsg-bench
+VERSION := $(shell sed -n 's/.*define NN_VERSION "\(.*\)"/\1/p' libnn/nn.h)
+# Rises when a program that was linked with an older library could no longer run.
+ABI = 0
+
+all: libnn $(addprefix $(BUILD)/,libtsg.a libtsg.so tsg tsg-bench tsg-town tsg.1)
+libnn: $(BUILD)/libnn.a $(BUILD)/libnn.so
 
 # In `make setup demo`, nothing is compiled before the packages are there.
-READY = compiler $(filter setup,$(MAKECMDGOALS))
+READY = compiler $(filter setup setup-libnn,$(MAKECMDGOALS))
 
 compiler:
 	@test "$$($(CC) -dumpversion | cut -d. -f1)" -ge 16 || { echo "tsg needs GCC 16: try make CC=gcc-16"; exit 1; }
 
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)
-setup:
+setup-libnn: PACKAGES = $(NN_PACKAGES)
+setup setup-libnn:
 	$(AS_ROOT) apt-get update -q
 	$(AS_ROOT) apt-get install -q -y --no-install-recommends $(PACKAGES)
 
@@ -61,7 +71,7 @@ $(BUILD)/obj/%.o: %.c | $(READY)
 	$(COMPILE) -c $< -o $@
 
 include kernels/kernels.mk kernels/cuda/cuda.mk test/cuda/tests.mk
-all: $(CUDA_LIBRARY)
+libnn: $(CUDA_LIBRARY)
 
 # The reader of OSM PBF includes the code that protobuf-c makes from our schema.
 SCHEMA = $(BUILD)/generated/osm.pb-c
@@ -69,7 +79,7 @@ $(SCHEMA).c $(SCHEMA).h &: libtsg/map/osm.proto | $(READY)
 	@mkdir -p $(@D)
 	protoc-c --proto_path=$(<D) --c_out=$(@D) $<
 $(SCHEMA).o: $(SCHEMA).c
-	$(CC) $(LANGUAGE) $(SANITIZERS) $(CFLAGS) -c $< -o $@
+	$(CC) $(LANGUAGE) $(CODE) $(SANITIZERS) $(CFLAGS) -c $< -o $@
 $(BUILD)/obj/libtsg/map/osm_pbf.o $(BUILD)/obj/test/tsg/map_read.o: $(SCHEMA).h
 
 $(BUILD)/libnn.a: $(call objects,libnn libnn/*) $(KERNEL_OBJECTS)
@@ -77,11 +87,21 @@ $(BUILD)/libtsg.a: $(call objects,libtsg/*) $(SCHEMA).o
 $(BUILD)/%.a:
 	rm -f $@ && $(AR) qcs $@ $^
 
+SHARE = $(LINK) -shared -Wl,-soname,$(@F).$(ABI),--no-undefined,-Bsymbolic-functions,--enable-new-dtags,-rpath,'$$ORIGIN' \
+	-Wl,--whole-archive $< -Wl,--no-whole-archive
+$(BUILD)/libnn.so: $(BUILD)/libnn.a
+	$(SHARE) $(NN_LIBS) -o $@ && ln -sf $(@F) $@.$(ABI)
+$(BUILD)/libtsg.so: $(BUILD)/libtsg.a $(BUILD)/libnn.so
+	$(SHARE) -L$(BUILD) -lnn $(TSG_LIBS) -o $@ && ln -sf $(@F) $@.$(ABI)
+
 # Sanitized kernels are slow, and libnn's tests cover them. So libtsg's programs may take those of another build.
 QUICK_KERNELS = $(if $(KERNELS_FROM),$(patsubst $(BUILD)/%,$(KERNELS_FROM)/%,$(KERNEL_OBJECTS)))
 
 $(BUILD)/tsg: $(call objects,apps/tsg) $(QUICK_KERNELS) $(BUILD)/libtsg.a $(BUILD)/libnn.a
 	$(LINK) $(BESIDE) $^ -lmd $(TSG_LIBS) -o $@
+
+$(BUILD)/tsg.1: apps/tsg/manual $(BUILD)/tsg
+	$^ > $@
 
 $(BUILD)/tsg-bench: $(call objects,apps/bench) $(BUILD)/libnn.a
 	$(LINK) $(BESIDE) $^ $(NN_LIBS) -o $@
@@ -104,25 +124,21 @@ $(BUILD)/test/tsg/%: $(BUILD)/obj/test/tsg/%.o $(call objects,test/tsg/support) 
 	@mkdir -p $(@D)
 	$(LINK) $^ -lcmocka $(TSG_LIBS) -o $@
 
-test: all $(BUILD)/tsg-town $(BUILD)/tsg-baseline $(TESTS) $(STAND_IN)
-	@TSG_BUILD=$(abspath $(BUILD)) CUDA_VISIBLE_DEVICES= test/run $(TESTS)
+PROGRAMS = $(addprefix $(BUILD)/,tsg tsg-bench tsg-town tsg-baseline)
+RUN_TESTS = TSG_BUILD=$(abspath $(BUILD)) CUDA_VISIBLE_DEVICES= test/run
 
-# A small town needs little effort, which keeps the demo under a minute.
-DEMO = $(BUILD)/demo
-DEMO_TRAINING = --effort 0.25
+test: $(PROGRAMS) $(CUDA_LIBRARY) $(TESTS) $(STAND_IN)
+	@$(RUN_TESTS) $(TESTS)
+
+# Those that use threads the most, for SANITIZE=thread.
+THREAD_TESTS = $(addprefix $(BUILD)/test/,nn/context nn/golden tsg/threads)
+test-threads: $(BUILD)/tsg-town $(THREAD_TESTS)
+	@$(RUN_TESTS) $(THREAD_TESTS)
 
 demo: $(BUILD)/tsg $(BUILD)/tsg-town
-	@mkdir -p $(DEMO)
-	$(BUILD)/tsg-town --vehicles 120 $(DEMO)/town.osm $(DEMO)/real.csv
-	$(BUILD)/tsg train $(DEMO)/real.csv --map $(DEMO)/town.osm $(DEMO_TRAINING) --holdout $(DEMO)/held-out.csv \
-		-o $(DEMO)/town.tsg
-	$(BUILD)/tsg sample $(DEMO)/town.tsg -n 6000 -o $(DEMO)/synthetic.csv
-	$(BUILD)/tsg inspect $(DEMO)/real.csv $(DEMO)/synthetic.csv --map $(DEMO)/town.osm --quiet -o $(DEMO)/trips.png
-	$(BUILD)/tsg eval $(DEMO)/synthetic.csv --real $(DEMO)/held-out.csv --train $(DEMO)/real.csv \
-		--map $(DEMO)/town.osm --report $(DEMO)/report.html
-	@echo "The new trips are in $(DEMO)/synthetic.csv. $(DEMO)/trips.png shows them, and $(DEMO)/report.html judges them."
+	@PATH="$(abspath $(BUILD)):$$PATH" data/tsg-demo $(BUILD)/demo
 
-include apps/experiments/experiments.mk test/fuzz/fuzz.mk
+include install.mk apps/experiments/experiments.mk test/fuzz/fuzz.mk
 
 # PEERS names files with other programs' times, as JSON lines.
 bench: $(BUILD)/tsg-bench

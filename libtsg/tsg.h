@@ -1,8 +1,29 @@
 /* libtsg: learns from GPS trips and a map, and makes new trips.
  *
- * It works in a libnn context, which holds the allocator, the threads, the progress callback and the text of the
- * latest error (nn_error). It never prints, exits or aborts, and keeps no global state. Each *_destroy accepts a null
- * pointer, and the context must outlive everything made in it. Places are WGS 84 degrees; times are Unix seconds.
+ *     tsg_model_load(context, "city.tsg", &model);
+ *     tsg_sampler_create(model, &(tsg_sample_options){.seed = 1}, &sampler);
+ *     tsg_sampler_next(sampler, &trip);
+ *
+ * It works in a libnn context (see nn.h), which holds the allocator, the threads and the progress callback.
+ *
+ * Errors. A function that can fail returns an nn_status and leaves the cause in nn_error(). An object that it was to
+ * make is then null. No pointer may be null unless its comment says so. Reading, training and evaluating report
+ * progress, and return NN_CANCELLED soon after the callback asks for it.
+ *
+ * Ownership. Whatever a function gives through a pointer to a pointer is the caller's, and has a *_destroy that accepts
+ * null, unless it is const or its comment says otherwise. The context must outlive all that is made in it. Arguments
+ * are not kept unless a comment says so.
+ *
+ * Threads. Trips, maps, models and evaluations never change, so any number of threads may use one at once. Builders,
+ * writers, outputs, samplers and fleets serve one thread at a time.
+ *
+ * The host. The library never prints, exits or aborts, and keeps no global state. It leaves the locale, the signal
+ * handlers, rand() and the floating-point mode alone, and its files are the same in every locale.
+ *
+ * Units. Places are WGS 84 degrees, and times are Unix seconds. Other names end in their unit: _s, _m, _deg. Texts are
+ * UTF-8.
+ *
+ * This header is C11, C23 and C++11. Link with `pkg-config --cflags --libs tsg`.
  */
 #ifndef TSG_H
 #define TSG_H
@@ -12,6 +33,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 /* `east` is less than `west` for a box across the 180th meridian. */
 typedef struct tsg_box {
@@ -383,6 +405,31 @@ NN_CHECKED nn_status tsg_routes_add(tsg_output *output, int64_t trip_id, const t
  * Only the paper's presets have such a walk; for the default preset it is 0. */
 double tsg_sampler_dwell_left_out(const tsg_sampler *sampler);
 
+/* Draws the latest trip at each step of its making, as numbered PNG files in `folder`, which is made if need be. */
+NN_CHECKED nn_status tsg_sampler_explain(const tsg_sampler *sampler, const char *folder);
+
+/* ---- Fleets ---- */
+
+/* All the fixes of a sampler's trips in order of time, as a tracking server would get them. Each trip is a vehicle of
+ * its own. Memory grows only with the number that are under way at once. The model must outlive it. */
+typedef struct tsg_fleet tsg_fleet;
+
+typedef struct tsg_fleet_fix {
+    int64_t trip_id; /* From 0, in order of departure. Fixes of the same time come in this order. */
+    tsg_fix fix;
+    double speed_m_per_s; /* In a straight line since the trip's fix before, or for its first fix, until the next. */
+    double heading_deg;   /* Likewise, clockwise from north and under 360. A standing vehicle keeps its heading. */
+    bool is_first, is_last;
+} tsg_fleet_fix;
+
+/* `options` must have a calendar, or requests with departures in order. A sampler with them makes the same trips. */
+NN_CHECKED nn_status tsg_fleet_create(const tsg_model *model, const tsg_sample_options *options, tsg_fleet **fleet);
+void tsg_fleet_destroy(tsg_fleet *fleet);
+
+bool tsg_fleet_is_done(const tsg_fleet *fleet);
+/* Asking for a fix when it is done is an error. After any other, the call may be tried again. */
+NN_CHECKED nn_status tsg_fleet_next(tsg_fleet *fleet, tsg_fleet_fix *next);
+
 /* ---- Evaluation ---- */
 
 /* How faithful, useful and private some sets of synthetic trips are, from any generator. */
@@ -453,6 +500,7 @@ const char *tsg_verdict_name(tsg_verdict verdict);
 /* Writes one HTML file of under 5 MB that needs no other. It shows no single real trip and no rare place. */
 NN_CHECKED nn_status tsg_evaluation_report(const tsg_evaluation *evaluation, const char *path);
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

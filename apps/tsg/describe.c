@@ -76,6 +76,29 @@ void print_map(FILE *stream, const tsg_map_summary *map)
     print_credit(stream, map->credit);
 }
 
+static void print_contents(FILE *stream, const nn_archive *archive)
+{
+    fputs("Notes:\n", stream);
+    for (size_t i = 0; nn_archive_note_key(archive, i); i++) {
+        const char *key = nn_archive_note_key(archive, i);
+        fputs("  ", stream);
+        print_plain(stream, key);
+        fputs(": ", stream);
+        print_plain(stream, nn_archive_note(archive, key));
+        fputc('\n', stream);
+    }
+    fputs("Tensors:\n", stream);
+    for (size_t i = 0; i < nn_archive_count(archive); i++) {
+        const nn_entry entry = nn_archive_entry(archive, i);
+        int column = fprintf(stream, "  %-4s", nn_type_name(entry.type));
+        for (int axis = 0; axis < entry.shape.rank; axis++)
+            column += fprintf(stream, "%s%" PRId64, axis > 0 ? " x " : " ", entry.shape.dim[axis]);
+        fprintf(stream, "%*s ", column < 28 ? 28 - column : 0, "");
+        print_plain(stream, entry.name);
+        fputc('\n', stream);
+    }
+}
+
 void print_model(FILE *stream, const tsg_model *model)
 {
     const tsg_model_info *info = tsg_model_describe(model);
@@ -101,6 +124,7 @@ void print_model(FILE *stream, const tsg_model *model)
     for (int i = 0; i < info->setting_count; i++)
         fprintf(stream, "  %-26s %-8g %s\n", info->settings[i].name, info->settings[i].value,
                 info->settings[i].meaning);
+    print_contents(stream, info->archive);
 }
 
 static json_t *count_json(size_t count)
@@ -165,6 +189,27 @@ json_t *map_json(const tsg_map_summary *map)
     return object;
 }
 
+static json_t *notes_json(const nn_archive *archive)
+{
+    json_t *notes = json_object();
+    for (size_t i = 0; nn_archive_note_key(archive, i); i++) {
+        const char *key = nn_archive_note_key(archive, i);
+        put_json(&notes, key, json_string(nn_archive_note(archive, key)));
+    }
+    return notes;
+}
+
+static json_t *tensor_json(nn_entry entry)
+{
+    json_t *shape = json_array();
+    for (int axis = 0; shape && axis < entry.shape.rank; axis++)
+        if (json_array_append_new(shape, json_integer(entry.shape.dim[axis])) != 0) {
+            json_decref(shape);
+            shape = nullptr;
+        }
+    return json_pack("{ss so}", "dtype", nn_type_name(entry.type), "shape", shape);
+}
+
 json_t *model_json(const tsg_model *model)
 {
     const tsg_model_info *info = tsg_model_describe(model);
@@ -187,6 +232,11 @@ json_t *model_json(const tsg_model *model)
     put_json(&object, "step", number_json(info->step_s));
     put_json(&object, "trips_per_day", number_json(info->trips_per_day));
     put_json(&object, "settings", settings);
+    put_json(&object, "notes", notes_json(info->archive));
+    json_t *tensors = json_object();
+    for (size_t i = 0; i < nn_archive_count(info->archive); i++)
+        put_json(&tensors, nn_archive_entry(info->archive, i).name, tensor_json(nn_archive_entry(info->archive, i)));
+    put_json(&object, "tensors", tensors);
     return object;
 }
 

@@ -24,7 +24,7 @@ static void print_overview(FILE *stream)
           "  tsg train trips.csv --map city.osm.pbf --holdout held-out.csv -o city.tsg\n"
           "  tsg sample city.tsg -n 100000 -o synthetic.csv\n"
           "  tsg eval synthetic.csv --real held-out.csv --train trips.csv --report report.html\n\n"
-          "'tsg COMMAND --help' lists a command's options.\n"
+          "'tsg COMMAND --help' lists a command's options, and 'tsg --version' gives the version.\n"
           "Exit codes: 0 done, 1 failed, 2 wrong usage.\n",
           stream);
 }
@@ -37,6 +37,10 @@ static int dispatch(int argc, char **argv)
     }
     if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0) {
         print_overview(stdout);
+        return exit_done;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        printf("tsg %s\n", nn_version());
         return exit_done;
     }
     for (size_t i = 0; i < command_count; i++)

@@ -102,7 +102,10 @@ static int apply_option(const char *command, const option_table *table, int code
         return exit_done;
     }
     const char *expected = option->parse(optarg, option->target);
-    return expected ? usage_error(command, "--%s must be %s, not \"%s\"", option->name, expected, optarg) : exit_done;
+    if (!expected)
+        return exit_done;
+    return code < first_long_code ? usage_error(command, "-%c must be %s, not \"%s\"", code, expected, optarg)
+                                  : usage_error(command, "--%s must be %s, not \"%s\"", option->name, expected, optarg);
 }
 
 static int apply_options(const char *command, const option_table *table, int argc, char **argv)

@@ -8,7 +8,7 @@ static constexpr int64_t default_trip_count = 1000;
 
 typedef struct sample_job {
     command_line line;
-    const char *output_path, *requests_path, *departure, *start, *device, *map_path, *routes_path;
+    const char *output_path, *requests_path, *departure, *start, *device, *map_path, *routes_path, *explain_path;
     optional_box box;
     tsg_transfer_options transfer;
     int64_t trip_count;
@@ -56,8 +56,10 @@ static nn_status change_map(nn_context *context, sample_job *job)
 static nn_status open_outputs(nn_context *context, sample_job *job)
 {
     const char *const paths[] = {job->line.files[0], job->requests_path, job->map_path, job->output_path};
-    NN_TRY(tsg_output_check(context, job->output_path, paths, 3));
-    NN_TRY(tsg_writer_create(context, job->output_path, TSG_ACCESS_USUAL, &job->writer));
+    if (job->output_path) {
+        NN_TRY(tsg_output_check(context, job->output_path, paths, 3));
+        NN_TRY(tsg_writer_create(context, job->output_path, TSG_ACCESS_USUAL, &job->writer));
+    }
     if (!job->routes_path)
         return NN_OK;
     NN_TRY(tsg_output_check(context, job->routes_path, paths, 4));
@@ -66,6 +68,7 @@ static nn_status open_outputs(nn_context *context, sample_job *job)
 
 static nn_status write_trip(sample_job *job, int64_t number, const tsg_trip *trip)
 {
+    NN_TRY(number == 0 && job->explain_path ? tsg_sampler_explain(job->sampler, job->explain_path) : NN_OK);
     NN_TRY(tsg_writer_add(job->writer, trip));
     if (!job->routes)
         return NN_OK;
@@ -99,6 +102,17 @@ static nn_status prepare(nn_context *context, sample_job *job)
     return tsg_sampler_create(job->model, sampling, &job->sampler);
 }
 
+static nn_status only_explain(console *screen, sample_job *job)
+{
+    NN_TRY(prepare(screen->context, job));
+    if (tsg_sampler_trip_count(job->sampler) == 0)
+        return nn_fail(screen->context, NN_ERROR_DATA, "there is no trip to explain");
+    NN_TRY(tsg_sampler_next(job->sampler, &(tsg_trip){}));
+    NN_TRY(tsg_sampler_explain(job->sampler, job->explain_path));
+    announce(screen, "Drew the first trip's steps in %s.", job->explain_path);
+    return NN_OK;
+}
+
 static nn_status sample(console *screen, sample_job *job)
 {
     nn_context *context = screen->context;
@@ -130,7 +144,7 @@ static nn_status sample(console *screen, sample_job *job)
 static nn_status work(console *screen, void *data)
 {
     sample_job *job = data;
-    const nn_status status = sample(screen, job);
+    const nn_status status = job->output_path ? sample(screen, job) : only_explain(screen, job);
     tsg_writer_destroy(job->writer);
     tsg_output_destroy(job->routes);
     tsg_map_destroy(job->map);
@@ -145,7 +159,7 @@ static const char *complaint_about(const sample_job *job)
 {
     if (job->line.file_count > 1)
         return "name only one model";
-    if (!job->output_path)
+    if (!job->output_path && (!job->explain_path || job->routes_path))
         return "name the file to write with -o, or give -o - for standard output";
     if ((job->trip_count > 0) + (job->requests_path != nullptr) + (job->start != nullptr) > 1)
         return "-n, --requests and --start each set the number of trips, so give only one";
@@ -162,14 +176,14 @@ static const char *complaint_about(const sample_job *job)
 
 int sample_command(int argc, char **argv)
 {
-    sample_job job = {
-        .device = "cpu",
-    };
+    sample_job job = {.device = "cpu"};
     const option_spec options[] = {
         {"output", 'o', "OUT", parse_text, (void *)&job.output_path,
          "a .csv, .geojson, .gpx or (for SUMO) .xml file, with\nor without .gz; or - for CSV on standard output"},
         {"routes", 0, "FILE", parse_text, (void *)&job.routes_path,
          "also writes each trip's roads as CSV, with their\nway ids and entry times"},
+        {"explain", 0, "DIR", parse_text, (void *)&job.explain_path,
+         "draws the first trip at each step of its making, as\nPNG files in this folder; -o may then be left out"},
         {"count", 'n', "N", parse_count, &job.trip_count, "the number of trips (1000)"},
         {"seed", 0, "N", parse_seed, &job.sampling.seed, "another seed gives other trips (0)"},
         {"step", 0, "SECONDS", parse_positive, &job.sampling.step_s,

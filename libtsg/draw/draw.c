@@ -1,10 +1,10 @@
 /* Lays panels out on a sheet: a title above each, and below them a scale bar, a key and the map's credit. */
 #include "draw/label.h"
+#include "draw/png.h"
 #include "draw/trips.h"
 #include "geo/box.h"
 #include "trips/store.h"
 
-#include <stb/stb_image_write.h>
 #include <stdcountof.h>
 #include <string.h>
 
@@ -161,22 +161,6 @@ static void draw_footer(tsg_raster *sheet, const sheet_plan *plan, const char *c
         credit);
 }
 
-static void write_bytes(void *stream, void *bytes, int size)
-{
-    fwrite(bytes, 1, (size_t)size, stream);
-}
-
-static nn_status write_png(nn_context *context, const tsg_raster *sheet, const char *path)
-{
-    tsg_output *output = nullptr;
-    NN_TRY(tsg_output_open(context, path, TSG_ACCESS_USUAL, &output));
-    const bool encoded = stbi_write_png_to_func(write_bytes, tsg_output_stream(output), sheet->width, sheet->height, 3,
-                                                sheet->pixels, 0);
-    const nn_status status = encoded ? tsg_output_commit(output) : nn_fail(context, NN_ERROR_MEMORY, "out of memory");
-    tsg_output_destroy(output);
-    return status;
-}
-
 static nn_status draw_sheet(nn_context *context, const tsg_map *map, const tsg_panel *panels, int panel_count,
                             const sheet_plan *plan, const char *path)
 {
@@ -190,7 +174,7 @@ static nn_status draw_sheet(nn_context *context, const tsg_map *map, const tsg_p
         status =
             draw_panel(context, map, plan, panel_count > 0 ? &panels[i] : nullptr, plan->margin + i * pitch, &sheet);
     if (status == NN_OK)
-        status = write_png(context, &sheet, path);
+        status = tsg_write_png(context, &sheet, path);
     nn_free(context, sheet.pixels);
     return status;
 }

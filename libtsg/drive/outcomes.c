@@ -66,7 +66,7 @@ static float longest_duration_s(const tsg_outcomes *o)
     return tsg_most_temper.longest_s;
 }
 
-nn_status tsg_outcomes_open(tsg_drive *drive, const tsg_fleet *fleet, int trip_count, tsg_outcomes *outcomes)
+nn_status tsg_outcomes_open(tsg_drive *drive, const tsg_real_fleet *fleet, int trip_count, tsg_outcomes *outcomes)
 {
     tsg_outcomes *o = outcomes;
     tsg_arena *arena = &drive->arena;

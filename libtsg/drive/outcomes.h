@@ -25,7 +25,7 @@ typedef struct tsg_outcomes {
 } tsg_outcomes;
 
 /* For rounds of `trip_count` trips. */
-[[nodiscard]] nn_status tsg_outcomes_open(tsg_drive *drive, const tsg_fleet *fleet, int trip_count,
+[[nodiscard]] nn_status tsg_outcomes_open(tsg_drive *drive, const tsg_real_fleet *fleet, int trip_count,
                                           tsg_outcomes *outcomes);
 void tsg_outcomes_note(tsg_outcomes *outcomes, const tsg_plan *plan, tsg_route route, const tsg_driven_trip *trip);
 /* The mean speed of this round's trips over that of the real ones. */

@@ -111,7 +111,8 @@ static nn_status load_state(void *data, const nn_archive *state)
     return tsg_router_set_costs(context, &r->drive->router, r->costs.edge_s, r->costs.turn_s);
 }
 
-static nn_status rehearse(const tsg_drive_lesson *lesson, rehearsal *r, const tsg_fleet *fleet, const tsg_plan plans[])
+static nn_status rehearse(const tsg_drive_lesson *lesson, rehearsal *r, const tsg_real_fleet *fleet,
+                          const tsg_plan plans[])
 {
     tsg_drive *drive = r->drive;
     tsg_arena *arena = &drive->arena;
@@ -140,8 +141,8 @@ static nn_status rehearse(const tsg_drive_lesson *lesson, rehearsal *r, const ts
                   100 * r->misfit);
 }
 
-nn_status tsg_rehearse(const tsg_drive_lesson *lesson, tsg_drive *drive, const tsg_fleet *fleet, const tsg_plan plans[],
-                       nn_archive *archive)
+nn_status tsg_rehearse(const tsg_drive_lesson *lesson, tsg_drive *drive, const tsg_real_fleet *fleet,
+                       const tsg_plan plans[], nn_archive *archive)
 {
     rehearsal r = {.drive = drive};
     const nn_status status = rehearse(lesson, &r, fleet, plans);

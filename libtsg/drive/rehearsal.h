@@ -5,5 +5,5 @@
 #include "drive/parts.h"
 
 /* `plans` are those of the fleet's journeys. Saves the costs and the balance. */
-[[nodiscard]] nn_status tsg_rehearse(const tsg_drive_lesson *lesson, tsg_drive *drive, const tsg_fleet *fleet,
+[[nodiscard]] nn_status tsg_rehearse(const tsg_drive_lesson *lesson, tsg_drive *drive, const tsg_real_fleet *fleet,
                                      const tsg_plan plans[], nn_archive *archive);

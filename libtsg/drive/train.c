@@ -2,13 +2,13 @@
 #include "drive/rehearsal.h"
 
 static nn_status train(nn_context *context, const tsg_drive_lesson *lesson, nn_archive *archive, tsg_drive **opened,
-                       tsg_fleet *fleet)
+                       tsg_real_fleet *fleet)
 {
     NN_TRY(tsg_roads_build(context, lesson->map, lesson->frame, archive));
     NN_TRY(tsg_drive_open_roads(context, lesson->frame, lesson->settings, archive, opened));
     tsg_drive *drive = *opened;
     const tsg_roads *roads = &drive->roads;
-    NN_TRY(tsg_fleet_match(context, lesson->trips, lesson->blurs, roads, lesson->support, fleet));
+    NN_TRY(tsg_real_fleet_match(context, lesson->trips, lesson->blurs, roads, lesson->support, fleet));
 
     tsg_usage usage = {};
     NN_TRY(tsg_usage_learn(&drive->arena, roads, fleet, &usage));
@@ -32,9 +32,9 @@ static nn_status train(nn_context *context, const tsg_drive_lesson *lesson, nn_a
 nn_status tsg_drive_train(nn_context *context, const tsg_drive_lesson *lesson, nn_archive *archive)
 {
     tsg_drive *drive = nullptr;
-    tsg_fleet fleet = {.context = context};
+    tsg_real_fleet fleet = {.context = context};
     const nn_status status = train(context, lesson, archive, &drive, &fleet);
-    tsg_fleet_free(&fleet);
+    tsg_real_fleet_free(&fleet);
     tsg_drive_close(drive);
     return status;
 }

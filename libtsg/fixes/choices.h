@@ -44,7 +44,7 @@ typedef struct tsg_gaps {
     float values_s[tsg_gap_classes][tsg_gap_values]; /* Quantiles of each class's gaps. */
 } tsg_gaps;
 
-[[nodiscard]] nn_status tsg_gaps_learn(const tsg_fleet *fleet, tsg_gaps *gaps);
+[[nodiscard]] nn_status tsg_gaps_learn(const tsg_real_fleet *fleet, tsg_gaps *gaps);
 [[nodiscard]] nn_status tsg_gaps_save(const tsg_gaps *gaps, nn_archive *archive);
 [[nodiscard]] nn_status tsg_gaps_load(nn_context *context, const nn_archive *archive, tsg_gaps *gaps);
 int tsg_gap_class(const tsg_gaps *gaps, float gap_s);

@@ -4,8 +4,8 @@
 #include "drive/drive.h"
 #include "fixes/view.h"
 
-[[nodiscard]] nn_status tsg_fixes_train(const tsg_drive_lesson *lesson, const tsg_roads *roads, const tsg_fleet *fleet,
-                                        const tsg_usage *usage, nn_archive *archive);
+[[nodiscard]] nn_status tsg_fixes_train(const tsg_drive_lesson *lesson, const tsg_roads *roads,
+                                        const tsg_real_fleet *fleet, const tsg_usage *usage, nn_archive *archive);
 
 /* What the rehearsal mends. The network learns one step at a time from real ones, so over a whole trip of its own it
  * drifts, and long stops are too rare for it to get them right. */

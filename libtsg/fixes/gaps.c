@@ -19,7 +19,7 @@ static int ascending(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-nn_status tsg_gaps_learn(const tsg_fleet *fleet, tsg_gaps *gaps)
+nn_status tsg_gaps_learn(const tsg_real_fleet *fleet, tsg_gaps *gaps)
 {
     int64_t total = 0;
     for (int i = 0; i < fleet->count; i++)

@@ -22,7 +22,7 @@ typedef struct reader {
 typedef struct trainer {
     const tsg_drive_settings *settings;
     const tsg_roads *roads;
-    const tsg_fleet *fleet;
+    const tsg_real_fleet *fleet;
     const tsg_usage *usage;
     tsg_gaps gaps;
     uint64_t key;
@@ -154,7 +154,7 @@ static nn_status train(const tsg_drive_lesson *lesson, trainer *t, nn_store *sto
     return nn_store_export(store, lesson->keep_critics ? "fixes" : TSG_FIXES_NETWORK, archive);
 }
 
-nn_status tsg_fixes_train(const tsg_drive_lesson *lesson, const tsg_roads *roads, const tsg_fleet *fleet,
+nn_status tsg_fixes_train(const tsg_drive_lesson *lesson, const tsg_roads *roads, const tsg_real_fleet *fleet,
                           const tsg_usage *usage, nn_archive *archive)
 {
     nn_context *context = fleet->context;

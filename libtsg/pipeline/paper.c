@@ -1,70 +1,15 @@
 /* The paper's three steps (Figure 2) as a method of the pipeline. */
+#include "pipeline/paper.h"
+
 #include "grid/track.h"
-#include "link/walk.h"
-#include "pipeline/model.h"
 #include "stage1/matrix.h"
-#include "stage1/stage1.h"
-#include "stage2/stage2.h"
 #include "train/random.h"
 
 #include <math.h>
 
-/* Enough to keep every thread busy in stage 2, and few enough for the first trip to come at once. */
-static constexpr int batch_trips = 4 * tsg_stage1_batch;
-
-typedef struct paper_stages {
-    tsg_grid grid;
-    tsg_stage1 stage1;
-    tsg_stage2 *stage2;
-} paper_stages;
-
-typedef struct paper_batch {
-    const tsg_model *model;
-    const paper_stages *stages;
-    uint64_t seed, first_trip;
-    double step_s;
-    nn_workspace *workspace;
-    float *levels;     /* Stage 1: a matrix for each trip. */
-    float *dwell_s;    /* Each thread's decoded matrix. */
-    tsg_visit *visits; /* The link: room for tsg_most_visits() in each trip, and for one gate more. */
-    tsg_point *gates;
-    tsg_walk walks[batch_trips];
-    tsg_itinerary itineraries[batch_trips];
-    tsg_traces traces;       /* Stage 2. */
-    tsg_timed_point *points; /* The trip that was taken last, at the step that was asked for. */
-    size_t point_capacity;
-    double matrix_dwell_s, left_out_s; /* Of all trips that were taken. */
-} paper_batch;
-
-/* The two stages learn apart, each from the real trips. The link between them learns nothing. */
-static nn_status train(nn_context *context, const tsg_lesson *lesson, nn_archive *archive)
-{
-    const tsg_grid grid = tsg_grid_of(lesson->frame, lesson->settings->stage1.grid);
-    const tsg_stage1_lesson first = {.grid = &grid,
-                                     .trips = lesson->trips,
-                                     .settings = &lesson->settings->stage1,
-                                     .seed = lesson->seed,
-                                     .effort = lesson->effort,
-                                     .keep_critics = lesson->keep_critics,
-                                     .checkpoint = lesson->checkpoint};
-    const tsg_stage2_lesson second = {.grid = &grid,
-                                      .trips = lesson->trips,
-                                      .map = lesson->map,
-                                      .settings = &lesson->settings->stage2,
-                                      .borders = &lesson->settings->borders,
-                                      .support = lesson->support,
-                                      .seed = lesson->seed,
-                                      .effort = lesson->effort,
-                                      .keep_critics = lesson->keep_critics,
-                                      .borrowed = lesson->borrowed,
-                                      .checkpoint = lesson->checkpoint};
-    NN_TRY(tsg_stage1_train(context, &first, archive));
-    return tsg_stage2_train(context, &second, archive);
-}
-
 static nn_status open_stages(tsg_model *model)
 {
-    paper_stages *stages = model->trained = nn_alloc(model->context, 1, sizeof *stages);
+    tsg_paper_stages *stages = model->trained = nn_alloc(model->context, 1, sizeof *stages);
     if (!stages)
         return NN_ERROR_MEMORY;
     model->info.step_s = tsg_track_step_s;
@@ -75,7 +20,7 @@ static nn_status open_stages(tsg_model *model)
 
 static void close_stages(nn_context *context, void *trained)
 {
-    paper_stages *stages = trained;
+    tsg_paper_stages *stages = trained;
     tsg_stage2_close(stages->stage2);
     tsg_stage1_close(&stages->stage1);
     nn_free(context, stages);
@@ -89,20 +34,20 @@ static size_t cell_count(const tsg_grid *grid)
 static nn_status start(const tsg_model *model, tsg_driver_options options, void **maker, size_t *capacity)
 {
     nn_context *context = model->context;
-    const paper_stages *stages = model->trained;
+    const tsg_paper_stages *stages = model->trained;
     const size_t most_visits = tsg_most_visits(&stages->grid);
-    paper_batch *batch = *maker = nn_alloc(context, 1, sizeof *batch);
+    tsg_paper_batch *batch = *maker = nn_alloc(context, 1, sizeof *batch);
     if (!batch)
         return NN_ERROR_MEMORY;
-    *capacity = batch_trips;
+    *capacity = tsg_paper_trips;
     batch->model = model;
     batch->stages = stages;
     batch->seed = options.seed;
     batch->step_s = options.step_s == 0 ? tsg_track_step_s : options.step_s;
     /* Not zeroed, so that the pages that no trip is long enough to reach cost nothing. */
-    batch->visits = nn_resize(context, nullptr, batch_trips * most_visits, sizeof *batch->visits);
-    batch->gates = nn_resize(context, nullptr, batch_trips * (most_visits + 1), sizeof *batch->gates);
-    batch->levels = nn_alloc(context, batch_trips * tsg_matrix_size(&model->settings.stage1), sizeof(float));
+    batch->visits = nn_resize(context, nullptr, tsg_paper_trips * most_visits, sizeof *batch->visits);
+    batch->gates = nn_resize(context, nullptr, tsg_paper_trips * (most_visits + 1), sizeof *batch->gates);
+    batch->levels = nn_alloc(context, tsg_paper_trips * tsg_matrix_size(&model->settings.stage1), sizeof(float));
     batch->dwell_s = nn_alloc(context, (size_t)nn_thread_count(context) * cell_count(&stages->grid), sizeof(float));
     if (!batch->visits || !batch->gates || !batch->levels || !batch->dwell_s)
         return NN_ERROR_MEMORY;
@@ -111,7 +56,7 @@ static nn_status start(const tsg_model *model, tsg_driver_options options, void 
 
 static void stop(nn_context *context, void *maker)
 {
-    paper_batch *batch = maker;
+    tsg_paper_batch *batch = maker;
     nn_workspace_destroy(batch->workspace);
     nn_free(context, batch->levels);
     nn_free(context, batch->dwell_s);
@@ -124,7 +69,7 @@ static void stop(nn_context *context, void *maker)
 
 static void link_trip(void *data, int64_t index, int thread)
 {
-    paper_batch *batch = data;
+    tsg_paper_batch *batch = data;
     const tsg_settings *settings = &batch->model->settings;
     const tsg_grid *grid = &batch->stages->grid;
     const size_t i = (size_t)index;
@@ -143,7 +88,7 @@ static void link_trip(void *data, int64_t index, int thread)
 
 static nn_status make(void *maker, uint64_t first_trip, const tsg_wish[], size_t count)
 {
-    paper_batch *batch = maker;
+    tsg_paper_batch *batch = maker;
     const tsg_model *model = batch->model;
     batch->first_trip = first_trip;
     for (size_t i = 0; i < count; i += tsg_stage1_batch)
@@ -168,7 +113,7 @@ static tsg_point place_at(const tsg_point points[], size_t count, double elapsed
 
 static nn_status take(void *maker, size_t slot, tsg_driven_trip *trip)
 {
-    paper_batch *batch = maker;
+    tsg_paper_batch *batch = maker;
     const tsg_point *trace = &batch->traces.points[batch->traces.starts[slot]];
     const size_t trace_count = batch->traces.starts[slot + 1] - batch->traces.starts[slot];
     const double duration_s = (double)(trace_count - 1) * tsg_track_step_s;
@@ -187,49 +132,14 @@ static nn_status take(void *maker, size_t slot, tsg_driven_trip *trip)
 
 static double dwell_left_out(const void *maker)
 {
-    const paper_batch *batch = maker;
+    const tsg_paper_batch *batch = maker;
     return batch->matrix_dwell_s > 0 ? batch->left_out_s / batch->matrix_dwell_s : 0;
-}
-
-/* Losses can look healthy while the matrices are empty or in shreds, so the user hears what some trips are like. */
-static nn_status tell_of_trial(nn_context *context, const paper_batch *batch)
-{
-    double matrix_dwell_s = 0;
-    double left_out_s = 0;
-    int single_cells = 0;
-    for (int i = 0; i < batch_trips; i++) {
-        matrix_dwell_s += batch->walks[i].matrix_dwell_s;
-        left_out_s += batch->walks[i].left_out_s;
-        single_cells += batch->walks[i].visit_count == 1;
-    }
-    NN_TRY(nn_say(context, "In %d trial trips of %.0f s on average, the link left out %.0f %% of the dwell time.",
-                  batch_trips, (matrix_dwell_s - left_out_s) / batch_trips, 100 * left_out_s / matrix_dwell_s));
-    if (2 * single_cells > batch_trips || 2 * left_out_s > matrix_dwell_s)
-        return nn_say(context, "Warning: stage 1 has not learned to make connected trips. Train with more effort.");
-    return NN_OK;
-}
-
-static nn_status try_out(const tsg_model *model)
-{
-    void *batch = nullptr;
-    size_t capacity = 0;
-    nn_status status = start(model, (tsg_driver_options){.seed = model->info.seed}, &batch, &capacity);
-    if (status == NN_OK)
-        status = make(batch, 0, nullptr, capacity);
-    if (status == NN_OK)
-        status = tell_of_trial(model->context, batch);
-    if (batch)
-        stop(model->context, batch);
-    return status;
 }
 
 const tsg_method tsg_paper_method = {
     .sections = {{&tsg_stage1_table, offsetof(tsg_settings, stage1)},
                  {&tsg_border_table, offsetof(tsg_settings, borders)},
                  {&tsg_stage2_table, offsetof(tsg_settings, stage2)}},
-    .needs_map = true,
-    .train = train,
-    .try_out = try_out,
     .open = open_stages,
     .close = close_stages,
     .start = start,

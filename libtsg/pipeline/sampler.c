@@ -1,7 +1,8 @@
 /* Hands out a method's trips one at a time, as fixes with times and degrees. */
+#include "pipeline/sampler.h"
+
 #include "pipeline/period.h"
 #include "pipeline/request.h"
-#include "pipeline/timetable.h"
 
 #include <math.h>
 
@@ -9,26 +10,6 @@ static constexpr double shortest_step_s = 0.1;
 static constexpr double longest_step_s = 3600;
 /* Beyond this, trips no longer show which road they are on. */
 static constexpr double most_noise = 100;
-
-struct tsg_sampler {
-    const tsg_model *model;
-    const tsg_method *method;
-    void *maker;
-    uint64_t seed;
-    int64_t next_trip, batch_start, next_batch, trip_count;
-    tsg_request conditions;
-    const tsg_request *requests;
-    bool has_calendar;
-    tsg_timetable timetable;
-
-    size_t capacity;      /* Of a batch. */
-    tsg_wish *wishes;     /* For each trip of the batch. */
-    double *departures_s; /* Likewise. NaN where it is open. */
-    tsg_fix *fixes;
-    size_t fix_capacity;
-    bool has_trip; /* Whether the latest call gave one. */
-    tsg_road_visits visits;
-};
 
 static nn_status check_requests(const tsg_model *model, const tsg_request requests[], size_t count)
 {
@@ -175,13 +156,18 @@ nn_status tsg_sampler_next(tsg_sampler *sampler, tsg_trip *trip)
     return NN_OK;
 }
 
+nn_status tsg_sampler_latest(const tsg_sampler *sampler, size_t *slot)
+{
+    *slot = (size_t)(sampler->next_trip - 1 - sampler->batch_start);
+    return sampler->has_trip ? NN_OK : nn_fail(sampler->model->context, NN_ERROR_ARGUMENT, "ask for a trip first");
+}
+
 nn_status tsg_sampler_route(tsg_sampler *sampler, const tsg_road_visit **visits, size_t *count)
 {
     NN_TRY(tsg_check_takes_wishes(sampler->model, "knows of no roads, so it gives no routes"));
-    if (!sampler->has_trip)
-        return nn_fail(sampler->model->context, NN_ERROR_ARGUMENT, "ask for a trip before its route");
-    NN_TRY(sampler->method->visits(sampler->maker, (size_t)(sampler->next_trip - 1 - sampler->batch_start),
-                                   &sampler->visits));
+    size_t slot = 0;
+    NN_TRY(tsg_sampler_latest(sampler, &slot));
+    NN_TRY(sampler->method->visits(sampler->maker, slot, &sampler->visits));
     for (size_t i = 0; i < sampler->visits.count; i++)
         sampler->visits.items[i].entry.time_s += sampler->fixes[0].time_s;
     *visits = sampler->visits.items;

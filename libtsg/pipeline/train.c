@@ -7,7 +7,6 @@
 
 static constexpr int default_min_support = 5;
 
-/* Checks the options, and fills in their defaults. */
 static nn_status borrow_settings(nn_context *context, const tsg_model *lender, const tsg_model_info *info,
                                  tsg_settings *settings)
 {
@@ -19,6 +18,7 @@ static nn_status borrow_settings(nn_context *context, const tsg_model *lender, c
     return NN_OK;
 }
 
+/* Checks the options, and fills in their defaults. */
 static nn_status read_options(nn_context *context, const tsg_train_options *options, tsg_settings *settings,
                               tsg_model_info *info)
 {
@@ -46,7 +46,7 @@ nn_status tsg_train_check(nn_context *context, const tsg_train_options *options)
 
 static nn_status check_map(nn_context *context, const tsg_preset *preset, bool has_map)
 {
-    if (!has_map && preset->method->needs_map)
+    if (!has_map && tsg_teacher_of(preset)->needs_map)
         return nn_fail(context, NN_ERROR_ARGUMENT, "the preset %s needs a map: name one with --map", preset->name);
     return NN_OK;
 }
@@ -79,7 +79,7 @@ static nn_status choose_box(nn_context *context, const tsg_trips *trips, const t
 
 static tsg_support_rule support_rule_of(const tsg_model_info *info, const tsg_settings *settings)
 {
-    return (tsg_support_rule){info->min_support, info->independent_trips, settings->preset->method->blurs_ends};
+    return (tsg_support_rule){info->min_support, info->independent_trips, tsg_teacher_of(settings->preset)->blurs_ends};
 }
 
 /* All that a model holds besides what its method learns. Each trip stands for `weight`. */
@@ -100,7 +100,7 @@ static nn_status record(const tsg_trips *trips, double weight, const tsg_map *ma
 static nn_status learn(nn_context *context, tsg_safe_trips chosen, const tsg_map *map, const tsg_train_options *options,
                        const tsg_settings *settings, const tsg_model_info *info, nn_archive *archive, tsg_model **model)
 {
-    const tsg_method *method = settings->preset->method;
+    const tsg_teacher *teacher = tsg_teacher_of(settings->preset);
     const tsg_frame frame = tsg_frame_of(info->box);
     tsg_lesson lesson = {.frame = &frame,
                          .trips = chosen.trips,
@@ -117,14 +117,14 @@ static nn_status learn(nn_context *context, tsg_safe_trips chosen, const tsg_map
     NN_TRY(options->checkpoint ? tsg_fingerprint(context, &lesson, archive, &fingerprint) : NN_OK);
     nn_status status = tsg_checkpoint_open(context, options, fingerprint, &lesson.checkpoint);
     if (status == NN_OK)
-        status = method->train(context, &lesson, archive);
+        status = teacher->train(context, &lesson, archive);
     tsg_checkpoint_close(lesson.checkpoint);
     NN_TRY(status);
     void *bytes = nullptr;
     size_t size = 0;
     NN_TRY(nn_archive_encode(archive, &bytes, &size));
     NN_TRY(tsg_model_adopt(context, bytes, size, model));
-    return method->try_out ? method->try_out(*model) : NN_OK;
+    return teacher->try_out ? teacher->try_out(*model) : NN_OK;
 }
 
 nn_status tsg_train(nn_context *context, const tsg_trips *trips, const tsg_map *map, const tsg_train_options *options,

@@ -22,7 +22,7 @@ typedef struct square {
 
 typedef struct survey {
     const tsg_roads *roads;
-    const tsg_fleet *fleet;
+    const tsg_real_fleet *fleet;
     tsg_end end;
     stretch_facts *facts;
     tsg_lattice lattices[level_count];
@@ -89,7 +89,7 @@ static square *square_of(const survey *s, int journey, int level)
 
 static void count_ends(survey *s)
 {
-    const tsg_fleet *fleet = s->fleet;
+    const tsg_real_fleet *fleet = s->fleet;
     for (int i = 0; i < fleet->count; i++) {
         s->spots[i] = spot_of(s, &fleet->journeys[i]);
         stretch_facts *f = facts_of(s, i);
@@ -159,7 +159,7 @@ static void count_quarters(const survey *s, float counts[][4])
     }
 }
 
-static nn_status learn(tsg_arena *arena, tsg_arena *scratch, const tsg_fleet *fleet, const tsg_lane_usage usage[],
+static nn_status learn(tsg_arena *arena, tsg_arena *scratch, const tsg_real_fleet *fleet, const tsg_lane_usage usage[],
                        tsg_ends *ends)
 {
     constexpr float prior = 2; /* Ends in each quarter. */
@@ -185,8 +185,8 @@ static nn_status learn(tsg_arena *arena, tsg_arena *scratch, const tsg_fleet *fl
     return tsg_ends_index(arena, ends);
 }
 
-nn_status tsg_ends_learn(tsg_arena *arena, const tsg_roads *roads, const tsg_fleet *fleet, const tsg_lane_usage usage[],
-                         tsg_ends *ends)
+nn_status tsg_ends_learn(tsg_arena *arena, const tsg_roads *roads, const tsg_real_fleet *fleet,
+                         const tsg_lane_usage usage[], tsg_ends *ends)
 {
     *ends = (tsg_ends){.roads = roads};
     tsg_arena scratch = {.context = arena->context};

@@ -21,7 +21,7 @@ typedef struct tsg_ends {
 } tsg_ends;
 
 /* A stretch with support keeps its own count. The other ends are spread over the stretches of their neighbourhood. */
-[[nodiscard]] nn_status tsg_ends_learn(tsg_arena *arena, const tsg_roads *roads, const tsg_fleet *fleet,
+[[nodiscard]] nn_status tsg_ends_learn(tsg_arena *arena, const tsg_roads *roads, const tsg_real_fleet *fleet,
                                        const tsg_lane_usage usage[], tsg_ends *ends);
 [[nodiscard]] nn_status tsg_ends_save(const tsg_ends *ends, nn_archive *archive);
 [[nodiscard]] nn_status tsg_ends_load(tsg_arena *arena, const nn_archive *archive, const tsg_roads *roads,

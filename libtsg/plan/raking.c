@@ -19,7 +19,7 @@ static nn_status draw_trials(tsg_raking *r, const tsg_planner *planner, nn_works
 }
 
 nn_status tsg_raking_open(tsg_arena *arena, const tsg_drive_lesson *lesson, const tsg_planner *planner,
-                          const tsg_fleet *fleet, const tsg_plan plans[], tsg_balance *balance, tsg_raking *raking)
+                          const tsg_real_fleet *fleet, const tsg_plan plans[], tsg_balance *balance, tsg_raking *raking)
 {
     tsg_raking *r = raking;
     *r = (tsg_raking){.balance = balance, .real_count = fleet->count, .min_support = fleet->min_support};

@@ -15,7 +15,7 @@ typedef struct tsg_raking {
 
 /* `plans` are those of the fleet's journeys. */
 [[nodiscard]] nn_status tsg_raking_open(tsg_arena *arena, const tsg_drive_lesson *lesson, const tsg_planner *planner,
-                                        const tsg_fleet *fleet, const tsg_plan plans[], tsg_balance *balance,
+                                        const tsg_real_fleet *fleet, const tsg_plan plans[], tsg_balance *balance,
                                         tsg_raking *raking);
 
 /* Adjusts each table in turn, `rounds` times. Without `shapes` it leaves that table as it is. */

@@ -52,7 +52,7 @@ static int by_vehicle(const void *left, const void *right)
                                     : (a->length_m > b->length_m) - (a->length_m < b->length_m);
 }
 
-static nn_status match_all(tsg_arena *scratch, const tsg_roads *roads, tsg_fleet *fleet, worker **workers)
+static nn_status match_all(tsg_arena *scratch, const tsg_roads *roads, tsg_real_fleet *fleet, worker **workers)
 {
     const int threads = nn_thread_count(fleet->context);
     TSG_TAKE(scratch, *workers, threads);
@@ -75,10 +75,10 @@ static nn_status match_all(tsg_arena *scratch, const tsg_roads *roads, tsg_fleet
     return nn_say(fleet->context, "Matched %d of %d trips to the roads.", fleet->on_roads_count, fleet->count);
 }
 
-nn_status tsg_fleet_match(nn_context *context, const tsg_trips *trips, const tsg_end_blurs blurs[],
-                          const tsg_roads *roads, tsg_support_rule rule, tsg_fleet *fleet)
+nn_status tsg_real_fleet_match(nn_context *context, const tsg_trips *trips, const tsg_end_blurs blurs[],
+                               const tsg_roads *roads, tsg_support_rule rule, tsg_real_fleet *fleet)
 {
-    *fleet = (tsg_fleet){.context = context, .min_support = rule.min_support};
+    *fleet = (tsg_real_fleet){.context = context, .min_support = rule.min_support};
     fleet->journeys = nn_alloc(context, tsg_trips_count(trips), sizeof *fleet->journeys);
     if (!fleet->journeys)
         return NN_ERROR_MEMORY;
@@ -101,7 +101,7 @@ nn_status tsg_fleet_match(nn_context *context, const tsg_trips *trips, const tsg
     return status;
 }
 
-void tsg_fleet_free(tsg_fleet *fleet)
+void tsg_real_fleet_free(tsg_real_fleet *fleet)
 {
     for (int i = 0; i < fleet->count; i++) {
         nn_free(fleet->context, fleet->journeys[i].placed);

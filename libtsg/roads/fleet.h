@@ -20,18 +20,18 @@ static inline bool tsg_is_blurred(const tsg_journey *journey)
     return journey->blurs.levels[0] > 0 || journey->blurs.levels[1] > 0;
 }
 
-typedef struct tsg_fleet {
+typedef struct tsg_real_fleet {
     nn_context *context;
     tsg_journey *journeys;
     int count, on_roads_count;
     int min_support;
-} tsg_fleet;
+} tsg_real_fleet;
 
 /* Matches every trip, on all threads. Fails if most are off the roads. `blurs` has one for each trip, or is null.
  * Free the fleet even if this fails. */
-[[nodiscard]] nn_status tsg_fleet_match(nn_context *context, const tsg_trips *trips, const tsg_end_blurs blurs[],
-                                        const tsg_roads *roads, tsg_support_rule rule, tsg_fleet *fleet);
-void tsg_fleet_free(tsg_fleet *fleet);
+[[nodiscard]] nn_status tsg_real_fleet_match(nn_context *context, const tsg_trips *trips, const tsg_end_blurs blurs[],
+                                             const tsg_roads *roads, tsg_support_rule rule, tsg_real_fleet *fleet);
+void tsg_real_fleet_free(tsg_real_fleet *fleet);
 
 /* Counts events at one place, and finds whether enough vehicles share them. Add them in the fleet's order. */
 typedef struct tsg_tally {

@@ -175,7 +175,7 @@ static tsg_lane_usage usage_of(sums own, const totals *class, float stretch_m, i
 
 typedef struct lesson {
     const tsg_roads *roads;
-    const tsg_fleet *fleet;
+    const tsg_real_fleet *fleet;
     const tsg_usage *usage;
     sums *lanes[tsg_folds + 1];
 } lesson;
@@ -218,7 +218,7 @@ static nn_status learn(tsg_arena *scratch, lesson *l)
     return NN_OK;
 }
 
-nn_status tsg_usage_learn(tsg_arena *arena, const tsg_roads *roads, const tsg_fleet *fleet, tsg_usage *usage)
+nn_status tsg_usage_learn(tsg_arena *arena, const tsg_roads *roads, const tsg_real_fleet *fleet, tsg_usage *usage)
 {
     TSG_TAKE(arena, usage->lanes, 2 * roads->stretch_count);
     for (int i = 0; i < tsg_folds; i++)

@@ -41,7 +41,7 @@ static inline float tsg_traffic_share(uint8_t traffic)
 constexpr int tsg_folds = 4;
 
 /* With few vehicles, a fold's would leave the others without support, so then each trip is dealt alone. */
-static inline int tsg_fold_of(const tsg_fleet *fleet, const tsg_journey *journey)
+static inline int tsg_fold_of(const tsg_real_fleet *fleet, const tsg_journey *journey)
 {
     const bool few = fleet->journeys[fleet->count - 1].vehicle < 4L * fleet->min_support;
     return (few ? (int)(journey - fleet->journeys) : journey->vehicle) % tsg_folds;
@@ -52,5 +52,5 @@ typedef struct tsg_usage {
     tsg_lane_usage *without_fold[tsg_folds];
 } tsg_usage;
 
-[[nodiscard]] nn_status tsg_usage_learn(tsg_arena *arena, const tsg_roads *roads, const tsg_fleet *fleet,
+[[nodiscard]] nn_status tsg_usage_learn(tsg_arena *arena, const tsg_roads *roads, const tsg_real_fleet *fleet,
                                         tsg_usage *usage);

@@ -16,8 +16,8 @@ static void count_turns(const tsg_roads *roads, tsg_route route, double turns[TS
     }
 }
 
-nn_status tsg_costs_open(tsg_arena *arena, const tsg_roads *roads, const tsg_fleet *fleet, const tsg_lane_usage usage[],
-                         bool favour_busy, tsg_costs *costs)
+nn_status tsg_costs_open(tsg_arena *arena, const tsg_roads *roads, const tsg_real_fleet *fleet,
+                         const tsg_lane_usage usage[], bool favour_busy, tsg_costs *costs)
 {
     constexpr float favour = 0.08F; /* The power of its traffic by which a road is cheaper. */
     *costs = (tsg_costs){.roads = roads,

@@ -16,7 +16,7 @@ typedef struct tsg_costs {
 } tsg_costs;
 
 /* At first a road costs its driving time. With `favour_busy`, less if it is busy. */
-[[nodiscard]] nn_status tsg_costs_open(tsg_arena *arena, const tsg_roads *roads, const tsg_fleet *fleet,
+[[nodiscard]] nn_status tsg_costs_open(tsg_arena *arena, const tsg_roads *roads, const tsg_real_fleet *fleet,
                                        const tsg_lane_usage usage[], bool favour_busy, tsg_costs *costs);
 void tsg_costs_count(tsg_costs *costs, tsg_route generated);
 /* Makes dearer what the counted routes overuse, and forgets them. Gives the share of their passes that were too many.

@@ -39,7 +39,7 @@ static nn_value l2_loss(nn_graph *g, const tsg_stage2_settings *s)
 {
     const tsg_condition condition = tsg_condition_input(g, "conditions", s, s->batch);
     const nn_value real = nn_input(g, "paths", NN_SHAPE(s->batch, s->points, 2));
-    const nn_value fake = tsg_stage2_generate(g, s, &condition, s->teacher_forcing ? real : (nn_value){});
+    const nn_value fake = tsg_stage2_generate(g, s, &condition, s->teacher_forcing ? real : (nn_value){}, TSG_BLENDED);
     return nn_mean(g, nn_sample_norm(g, nn_mul(g, point_weights(g, s), nn_sub(g, real, fake))));
 }
 
@@ -54,7 +54,8 @@ static contest contest_losses(nn_graph *g, const tsg_stage2_settings *s)
     const tsg_condition linked = tsg_condition_input(g, "linked", s, batch);
     const nn_value cells = nn_input(g, "cells", NN_SHAPE(batch, tsg_cell_pixels, tsg_cell_pixels, 1));
     const nn_value real = tsg_stage2_discriminate(g, s, cells, nn_input(g, "real", NN_SHAPE(batch, s->points, 2)));
-    const nn_value fake = tsg_stage2_discriminate(g, s, cells, tsg_stage2_generate(g, s, &linked, (nn_value){}));
+    const nn_value fake =
+        tsg_stage2_discriminate(g, s, cells, tsg_stage2_generate(g, s, &linked, (nn_value){}, TSG_BLENDED));
     return (contest){tsg_adversarial_loss(g, fake), tsg_discriminator_loss(g, real, fake)};
 }
 

@@ -77,8 +77,14 @@ static nn_value point_of(nn_graph *g, nn_value paths, int t)
     return nn_flatten(g, nn_slice(g, paths, 1, t, 1));
 }
 
+/* points: (B, 2) each, in the chord's frame. */
+static nn_value path_through(nn_graph *g, const tsg_condition *c, const nn_value points[], int count)
+{
+    return from_chord(g, c, nn_reshape(g, nn_concat(g, points, count, 1), NN_SHAPE(-1, count, 2)));
+}
+
 nn_value tsg_stage2_generate(nn_graph *g, const tsg_stage2_settings *settings, const tsg_condition *condition,
-                             nn_value teacher)
+                             nn_value teacher, tsg_sequence wanted)
 {
     const int last = settings->points - 1;
     const nn_value zero = nn_scale(g, condition->length, 0);
@@ -108,9 +114,9 @@ nn_value tsg_stage2_generate(nn_graph *g, const tsg_stage2_settings *settings, c
     points[last] = exit;
     for (int t = 1; t < last; t++) {
         points[t] = nn_sub(g, exit, forward.left[t]);
-        if (settings->symmetric)
-            points[t] = nn_lerp(g, points[t], reverse.left[last - t], nn_constant(g, (double)t / last));
+        if (settings->symmetric && wanted != TSG_FORWARD)
+            points[t] = nn_lerp(g, points[t], reverse.left[last - t],
+                                nn_constant(g, wanted == TSG_REVERSE ? 1 : (double)t / last));
     }
-    const nn_value paths = nn_concat(g, points, settings->points, 1);
-    return from_chord(g, condition, nn_reshape(g, paths, NN_SHAPE(-1, settings->points, 2)));
+    return path_through(g, condition, points, settings->points);
 }

@@ -8,4 +8,4 @@
 /* G(z, C): paths of spots, (B, T, 2), each from its entry to its exit. `teacher` is none, or real paths of that shape
  * whose points each step starts from. */
 nn_value tsg_stage2_generate(nn_graph *g, const tsg_stage2_settings *settings, const tsg_condition *condition,
-                             nn_value teacher);
+                             nn_value teacher, tsg_sequence wanted);

@@ -18,13 +18,15 @@ struct tsg_stage2 {
     tsg_stage2_settings settings;
     tsg_raster roads;
     nn_store *store;
+    tsg_sequence sequence; /* That the program makes. */
     nn_program *program;
 };
 
-static void build_sampling(nn_graph *g, const void *settings)
+static void build_sampling(nn_graph *g, const void *data)
 {
-    const tsg_condition condition = tsg_condition_input(g, "conditions", settings, batch);
-    nn_output(g, "paths", tsg_stage2_generate(g, settings, &condition, (nn_value){}));
+    const tsg_stage2 *stage = data;
+    const tsg_condition condition = tsg_condition_input(g, "conditions", &stage->settings, batch);
+    nn_output(g, "paths", tsg_stage2_generate(g, &stage->settings, &condition, (nn_value){}, stage->sequence));
 }
 
 static nn_status load(tsg_stage2 *stage, const nn_archive *archive)
@@ -42,7 +44,7 @@ static nn_status load(tsg_stage2 *stage, const nn_archive *archive)
     NN_TRY(nn_store_create(stage->context, nn_context_device(stage->context), 0, &stage->store));
     NN_TRY(nn_store_import(stage->store, TSG_STAGE2_GENERATOR, archive));
     nn_store_seal(stage->store);
-    return tsg_compile(stage->store, build_sampling, &stage->settings, &stage->program);
+    return tsg_compile(stage->store, build_sampling, stage, &stage->program);
 }
 
 nn_status tsg_stage2_open(nn_context *context, const tsg_grid *grid, const tsg_stage2_settings *settings,
@@ -199,5 +201,22 @@ nn_status tsg_stage2_trace(const tsg_stage2 *stage, const tsg_itinerary itinerar
     const nn_status status = trace(&t, itineraries, count, tsg_random_key(seed, "paths"), first_trip, traces);
     nn_free(stage->context, t.requests);
     nn_free(stage->context, t.paths);
+    return status;
+}
+
+nn_status tsg_stage2_paths(const tsg_stage2 *stage, tsg_sequence sequence, const tsg_itinerary *itinerary,
+                           uint64_t seed, uint64_t trip, tsg_point paths[])
+{
+    tsg_stage2 other = *stage;
+    other.sequence = sequence;
+    NN_TRY(tsg_compile(other.store, build_sampling, &other, &other.program));
+    tracing t = {.stage = &other, .request_count = (size_t)itinerary->visit_count};
+    t.paths = paths;
+    t.requests = nn_alloc(stage->context, t.request_count, sizeof *t.requests);
+    if (t.requests)
+        list_requests(&t, itinerary, 1, tsg_random_key(seed, "paths"), trip);
+    const nn_status status = t.requests ? generate_paths(&t) : NN_ERROR_MEMORY;
+    nn_free(stage->context, t.requests);
+    nn_program_destroy(other.program);
     return status;
 }

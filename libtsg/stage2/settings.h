@@ -5,6 +5,9 @@
 
 constexpr int tsg_max_path_points = 65;
 
+/* A path is a blend of the two LSTMs' sequences. Each can be had alone, to be looked at. */
+typedef enum tsg_sequence { TSG_BLENDED, TSG_FORWARD, TSG_REVERSE } tsg_sequence;
+
 typedef struct tsg_encoder_settings {
     int blocks, width;
     int steps, batch;

@@ -50,3 +50,7 @@ typedef struct tsg_traces {
 [[nodiscard]] nn_status tsg_stage2_trace(const tsg_stage2 *stage, const tsg_itinerary itineraries[], size_t count,
                                          uint64_t seed, uint64_t first_trip, tsg_traces *traces);
 void tsg_traces_free(nn_context *context, tsg_traces *traces);
+
+/* One trip's paths before they are timed: (visits, the setting `points`). It compiles a program, so it is slow. */
+[[nodiscard]] nn_status tsg_stage2_paths(const tsg_stage2 *stage, tsg_sequence sequence, const tsg_itinerary *itinerary,
+                                         uint64_t seed, uint64_t trip, tsg_point paths[]);

@@ -86,7 +86,7 @@ static void wrong_usage_exits_with_2(void **)
         {TRAIN "-o new --holdout ./new", "would replace"},
         {TRAIN "-o - --log -", "standard output"},
         {"tsg sample town.tsg", "-o"},
-        {"tsg sample town.tsg -n -5 -o kept", "--count"},
+        {"tsg sample town.tsg -n -5 -o kept", "-n must be"},
         {"tsg sample town.tsg -o new.kml", "CSV"},
         {"tsg sample town.tsg -o town.tsg", "would replace"},
         {"tsg sample roads.tsg --requests kept -o kept", "would replace"},

@@ -28,7 +28,7 @@ typedef struct town {
     nn_archive *archive;
     tsg_roads roads;
     tsg_trips *trips;
-    tsg_fleet fleet;
+    tsg_real_fleet fleet;
     tsg_usage usage;
     tsg_ends ends;
     tsg_balance balance;
@@ -105,7 +105,8 @@ static nn_status learn_traffic(town *t)
 {
     const village_route routes[] = {{common_way, 2, common_trips, 0, 6}, {private_way, 2, private_trips, 6, 1}};
     t->trips = village_trips(t->context, routes, 2);
-    NN_TRY(tsg_fleet_match(t->context, t->trips, nullptr, &t->roads, (tsg_support_rule){.min_support = 5}, &t->fleet));
+    NN_TRY(tsg_real_fleet_match(t->context, t->trips, nullptr, &t->roads, (tsg_support_rule){.min_support = 5},
+                                &t->fleet));
     NN_TRY(tsg_usage_learn(&t->arena, &t->roads, &t->fleet, &t->usage));
     NN_TRY(tsg_ends_learn(&t->arena, &t->roads, &t->fleet, t->usage.lanes, &t->ends));
     NN_TRY(tsg_ends_save(&t->ends, t->archive));
@@ -134,7 +135,7 @@ static int close_town(void **state)
     nn_free(t->context, t->linker.drafts.passes);
     nn_free(t->context, t->linker.rough.passes);
     tsg_matcher_close(&t->matcher);
-    tsg_fleet_free(&t->fleet);
+    tsg_real_fleet_free(&t->fleet);
     tsg_trips_destroy(t->trips);
     tsg_arena_free(&t->arena);
     nn_archive_destroy(t->archive);
@@ -346,7 +347,7 @@ static void one_vehicles_regular_stop_does_not_show(void **state)
     const int lane = tsg_lane_of(&t->roads, (tsg_spot){pass.edge, stop_m});
     for (int min_support = 1; min_support <= 5; min_support += 4) {
         tsg_usage usage = {};
-        const tsg_fleet fleet = {t->context, journeys, trips, trips, min_support};
+        const tsg_real_fleet fleet = {t->context, journeys, trips, trips, min_support};
         assert_ok(t->context, tsg_usage_learn(&t->arena, &t->roads, &fleet, &usage));
         assert_true(min_support == 1 ? usage.lanes[lane].stops > 200 : usage.lanes[lane].stops < 10);
     }
@@ -373,10 +374,10 @@ static void a_blurred_door_on_a_through_road_shows_in_no_table(void **state)
     town *t = *state;
     const village_route routes[] = {{common_way, 2, common_trips, 1, 6}, {from_door, 2, visits, 0, 1}};
     tsg_trips *trips = village_trips(t->context, routes, 2);
-    tsg_fleet fleet;
-    assert_ok(t->context,
-              tsg_fleet_match(t->context, trips, nullptr, &t->roads, (tsg_support_rule){.min_support = 5}, &fleet));
-    tsg_fleet without = fleet;
+    tsg_real_fleet fleet;
+    assert_ok(t->context, tsg_real_fleet_match(t->context, trips, nullptr, &t->roads,
+                                               (tsg_support_rule){.min_support = 5}, &fleet));
+    tsg_real_fleet without = fleet;
     tsg_journey others[common_trips];
     without.journeys = others;
     without.count = 0;
@@ -396,7 +397,7 @@ static void a_blurred_door_on_a_through_road_shows_in_no_table(void **state)
     const float *shares = ends.shares[TSG_ORIGIN];
     assert_within(shares[tsg_lane_of(&t->roads, spot_at(t, from_door[0])) / 2],
                   shares[tsg_lane_of(&t->roads, spot_at(t, (tsg_point){330, 300})) / 2], 1e-6);
-    tsg_fleet_free(&fleet);
+    tsg_real_fleet_free(&fleet);
     tsg_trips_destroy(trips);
 }
 

@@ -23,7 +23,7 @@ int count_files(const char *folder);
 /* The texts are cut at their size. */
 typedef struct outcome {
     int code; /* 128 and more for a signal. */
-    char out[8192], err[8192];
+    char out[32768], err[32768];
 } outcome;
 
 /* Runs a shell command, with $TSG_BUILD first in its PATH and nothing on standard input. */
