@@ -386,7 +386,7 @@ static nn_status load_and_sample(nn_context *context)
 static void sampling_survives_failing_allocations(void **)
 {
     write_text("requests.csv", "to_lon,to_lat\n-20,45\n,\n");
-    check_some_allocation_failures(load_and_sample, 3);
+    check_allocation_failures_by_forking(load_and_sample);
 }
 
 static nn_status train_on_a_few(nn_context *context)
@@ -411,7 +411,7 @@ static nn_status train_on_a_few(nn_context *context)
 static void training_survives_failing_allocations(void **)
 {
     assert_int_equal(run("awk -F, 'NR == 1 || $2 %% 50 == 0' real.csv >few.csv").code, 0);
-    check_some_allocation_failures(train_on_a_few, 23);
+    check_allocation_failures_by_forking(train_on_a_few);
 }
 
 int main(void)

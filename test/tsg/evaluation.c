@@ -416,7 +416,7 @@ static nn_status evaluate_a_few(nn_context *context)
     nn_status status = tsg_evaluate(context, &(tsg_candidate){.trips = few}, 1, few,
                                     &(tsg_eval_options){train, town, .step_s = 20}, &e);
     if (status == NN_OK)
-        status = tsg_evaluation_report(e, "few.html");
+        status = tsg_evaluation_report(e, "/dev/null");
     tsg_evaluation_destroy(e);
     tsg_trips_destroy(few);
     return status;
@@ -424,7 +424,7 @@ static nn_status evaluate_a_few(nn_context *context)
 
 static void running_out_of_memory_leaks_nothing(void **)
 {
-    check_some_allocation_failures(evaluate_a_few, 37);
+    check_allocation_failures_by_forking(evaluate_a_few);
 }
 
 int main(void)

@@ -109,7 +109,7 @@ static nn_status transfer(nn_context *context)
 
 static void running_out_of_memory_leaks_nothing(void **)
 {
-    check_some_allocation_failures(transfer, 37);
+    check_allocation_failures_by_forking(transfer);
 }
 
 /* For car, bus, bike and foot: "-" is no road, ">" and "<" are one-way, and "=" is both ways. */

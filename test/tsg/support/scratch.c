@@ -118,6 +118,7 @@ void check_contains(const char *text, const char *part, const char *file, int li
 
 typedef struct failing_allocator {
     atomic_long until_failure, blocks;
+    bool forks;
 } failing_allocator;
 
 static void *reallocate_or_fail(void *user, void *block, size_t size)
@@ -134,18 +135,18 @@ static void *reallocate_or_fail(void *user, void *block, size_t size)
     return realloc(block, size);
 }
 
-void check_allocation_failures(nn_status (*attempt)(nn_context *context))
+static nn_context *context_with(void *(*reallocate)(void *, void *, size_t), failing_allocator *allocator)
 {
-    check_some_allocation_failures(attempt, 1);
+    nn_context *context = nullptr;
+    assert_int_equal(nn_context_create(&(nn_context_options){1, reallocate, .user = allocator}, &context), NN_OK);
+    return context;
 }
 
-void check_some_allocation_failures(nn_status (*attempt)(nn_context *context), long stride)
+void check_allocation_failures(nn_status (*attempt)(nn_context *context))
 {
-    for (long successes = 0;; successes += stride) {
+    for (long successes = 0;; successes++) {
         failing_allocator allocator = {.until_failure = -1};
-        const nn_context_options options = {.threads = 1, .reallocate = reallocate_or_fail, .user = &allocator};
-        nn_context *context = nullptr;
-        assert_int_equal(nn_context_create(&options, &context), NN_OK);
+        nn_context *context = context_with(reallocate_or_fail, &allocator);
         allocator.until_failure = successes;
         const nn_status status = attempt(context);
         nn_context_destroy(context);
@@ -154,6 +155,37 @@ void check_some_allocation_failures(nn_status (*attempt)(nn_context *context), l
         if (status == NN_OK)
             return;
     }
+}
+
+/* The child's allocation fails, and it unwinds. Once it has ended well, the parent's succeeds. */
+static void *reallocate_or_fork(void *user, void *block, size_t size)
+{
+    failing_allocator *allocator = user;
+    if (size > 0 && allocator->forks) {
+        const pid_t child = fork();
+        int verdict = 0;
+        if (child == 0) {
+            allocator->forks = false;
+            allocator->until_failure = 0;
+            setenv("CMOCKA_TEST_ABORT", "1", true);
+        } else if (child < 0 || waitpid(child, &verdict, 0) != child || verdict != 0) {
+            fail_msg("allocation %ld cannot fail safely", -allocator->until_failure);
+        }
+    }
+    return reallocate_or_fail(user, block, size);
+}
+
+void check_allocation_failures_by_forking(nn_status (*attempt)(nn_context *context))
+{
+    failing_allocator allocator = {.until_failure = -1};
+    nn_context *context = context_with(reallocate_or_fork, &allocator);
+    allocator.forks = true;
+    const nn_status status = attempt(context);
+    nn_context_destroy(context);
+    if (!allocator.forks)
+        _exit(status != NN_ERROR_MEMORY || allocator.blocks != 0);
+    assert_int_equal(status, NN_OK);
+    assert_int_equal(allocator.blocks, 0);
 }
 
 outcome assert_done(const char *command)

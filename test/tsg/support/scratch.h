@@ -38,5 +38,5 @@ void check_contains(const char *text, const char *part, const char *file, int li
 /* Calls `attempt` with contexts whose first, second, third... allocation fails, until it succeeds. Each failure must
  * be NN_ERROR_MEMORY, and leave nothing allocated. */
 void check_allocation_failures(nn_status (*attempt)(nn_context *context));
-/* For long work: only one allocation in `stride` is made to fail. */
-void check_some_allocation_failures(nn_status (*attempt)(nn_context *context), long stride);
+/* The same in one pass, for long work that writes no file: the process forks at each allocation. */
+void check_allocation_failures_by_forking(nn_status (*attempt)(nn_context *context));
