@@ -7,7 +7,7 @@ find_package(tsg 0.1 REQUIRED)
 add_executable(sample sample.c)
 target_link_libraries(sample tsg::tsg)
 add_executable(learn learn.c)
-target_link_libraries(learn tsg::tsg_static)
+target_link_libraries(learn tsg::tsg_static m)
 
 find_package(nn REQUIRED)
 add_executable(ring ring.c)

@@ -1,21 +1,22 @@
 /* Trains on trips in the host's own memory, with no map, and then samples on several threads from the one model. */
 #include <tsg.h>
 
+#include <math.h>
 #include <pthread.h>
 #include <time.h>
 
-enum { side_fixes = 20, fix_count = 2 * side_fixes + 1, thread_count = 3 };
+enum { fix_count = 30, thread_count = 3 };
 
-/* Ten vans drive 2 km east and 2 km north, each once an hour. */
+/* Eleven vans drive on a ring road, each time from one of four depots to the next. */
 static nn_status add_trips(tsg_builder *builder)
 {
     for (int trip = 0; trip < 480; trip++) {
         tsg_fix fixes[fix_count];
         for (int i = 0; i < fix_count; i++) {
-            const int east = i < side_fixes ? i : side_fixes;
-            fixes[i] = (tsg_fix){1.8e9 + 360 * trip + 10 * i, -20 + 0.00127 * east, 45 + 0.0009 * (i - east)};
+            const double angle = 1.5708 * (trip % 4 + i / (fix_count - 1.));
+            fixes[i] = (tsg_fix){1.8e9 + 360 * trip + 5 * i, -20 + 0.014 * cos(angle), 45 + 0.01 * sin(angle)};
         }
-        const char van[] = {(char)('A' + trip % 10), 0};
+        const char van[] = {(char)('A' + trip % 11), 0};
         NN_TRY(tsg_builder_add(builder, &(tsg_trip){van, fixes, fix_count}));
     }
     return NN_OK;
