@@ -11,6 +11,7 @@ static constexpr int day_s = 24 * hour_s;
 static constexpr int fix_step_s = 5;
 static constexpr float peak_fares_per_hour = 1.3F;
 static constexpr float shortest_fare_m = 600; /* Less is walked. */
+static constexpr float longest_fare_m = 8000; /* In a larger town, more is left to the trains. */
 static constexpr float acceleration_m_s2 = 1.4F;
 static constexpr float braking_m_s2 = 1.8F;
 static constexpr float cornering_m_s = 4.5F;
@@ -104,9 +105,10 @@ static void pick_route(fleet *taxis, time_t departure)
 {
     const float inbound = 0.3F * (bell(hour_of(departure), 8, 2.5F) - bell(hour_of(departure), 19, 3));
     int from = 0, to = 0;
-    while (distance_m(taxis->place->junctions[from].at, taxis->place->junctions[to].at) < shortest_fare_m) {
+    for (float fare_m = 0; fare_m < shortest_fare_m || fare_m > longest_fare_m;) {
         from = pick_end(taxis, 0.6F - inbound);
         to = pick_end(taxis, 0.5F + inbound);
+        fare_m = distance_m(taxis->place->junctions[from].at, taxis->place->junctions[to].at);
     }
     find_route(&taxis->search, from, to, nn_random_bits(taxis->random.key, 0));
 }

@@ -69,9 +69,15 @@ static nn_status add_way(tracer *t)
     return tsg_collect_way(t->collector, -++t->way_count, &tags);
 }
 
-/* A way is walked from both its ends, and added from one. */
+static bool is_within_way(const tracer *t, int pixel)
+{
+    return __builtin_popcount(t->links[pixel]) == 2;
+}
+
+/* A way is walked from both its ends, and added from one. A ring without forks is added from its lowest pixel. */
 static nn_status follow(tracer *t, int start, int first_direction)
 {
+    const bool seeks_ring = is_within_way(t, start);
     int pixel = start;
     int back = 0;
     t->count = 0;
@@ -80,29 +86,32 @@ static nn_status follow(tracer *t, int start, int first_direction)
         t->path[t->count++] = pixel;
         pixel += tsg_relief_step(t->relief, direction);
         back = (direction + 2) % 4;
-        if (__builtin_popcount(t->links[pixel]) != 2)
+        if (!is_within_way(t, pixel) || (seeks_ring && pixel <= start))
             break;
         direction = __builtin_ctz(t->links[pixel] ^ 1U << back);
     }
     t->path[t->count++] = pixel;
-    return start < pixel || (start == pixel && first_direction < back) ? add_way(t) : NN_OK;
+    return (start < pixel && !seeks_ring) || (start == pixel && first_direction < back) ? add_way(t) : NN_OK;
 }
 
 static nn_status follow_all(tracer *t)
 {
+    constexpr unsigned east_and_north = 3; /* The links of a ring's lowest pixel. */
     t->way_count = 0;
-    for (int pixel = 0; pixel < tsg_lattice_size(&t->relief->pixels); pixel++)
-        for (int direction = 0; t->links[pixel] && __builtin_popcount(t->links[pixel]) != 2 && direction < 4;
+    for (int pixel = 0; pixel < tsg_lattice_size(&t->relief->pixels); pixel++) {
+        const unsigned links = t->links[pixel];
+        for (int direction = 0; links && (!is_within_way(t, pixel) || links == east_and_north) && direction < 4;
              direction++)
-            if (t->links[pixel] >> direction & 1U)
+            if (links >> direction & 1U)
                 NN_TRY(follow(t, pixel, direction));
+    }
     return NN_OK;
 }
 
 static nn_status trace(tracer *t)
 {
     NN_TRY(follow_all(t));
-    if (t->way_count < 2)
+    if (t->way_count == 0)
         return nn_fail(t->context, NN_ERROR_DATA,
                        "too few vehicles share their ways to show the roads: give a map of them with --map");
     NN_TRY(tsg_collector_needs_second_pass(t->collector) ? follow_all(t) : NN_OK);

@@ -142,7 +142,7 @@ static nn_status build(builder *b, const tsg_frame *frame, nn_archive *archive)
 {
     NN_TRY(cut_ways(b, frame));
     NN_TRY(keep_largest_part(b));
-    if (b->line_count < 2)
+    if (b->line_count == 0)
         return nn_fail(b->arena.context, NN_ERROR_DATA, "the map has no connected roads in the trips' area");
     NN_TRY(tsg_array_save(archive, "roads.lines", NN_I32, b->line_count, sizeof(tsg_line) / sizeof(int32_t), b->lines));
     NN_TRY(tsg_array_save(archive, "roads.way_ids", NN_I64, b->line_count, 1, b->way_ids));
