@@ -14,6 +14,7 @@ static constexpr float shortest_fare_m = 600; /* Less is walked. */
 static constexpr float acceleration_m_s2 = 1.4F;
 static constexpr float braking_m_s2 = 1.8F;
 static constexpr float cornering_m_s = 4.5F;
+static constexpr float creeping_m_s = 1; /* Up to a stop. */
 static constexpr float gps_noise_m = 3;
 static constexpr float gps_memory = 0.8F; /* The error drifts: this much of it lasts to the next fix. */
 
@@ -160,9 +161,9 @@ static void drive_street(fleet *taxis, car *taxi, const lane *street, const lane
     const float cruise_m_s =
         speed_limit_m_s(street->kind) * (1 - 0.3F * rush) * random_between(&taxis->random, 0.85F, 1.15F);
     const int stand_s = wait_s(taxis, street, next, rush);
-    const float exit_m_s = stand_s > 0                                       ? 1
-                           : turns_sharply(from, to, junctions[next->to].at) ? cornering_m_s
-                                                                             : cruise_m_s;
+    float exit_m_s = creeping_m_s;
+    if (next && stand_s == 0)
+        exit_m_s = turns_sharply(from, to, junctions[next->to].at) ? cornering_m_s : cruise_m_s;
 
     while (taxi->along_m < length_m) {
         const float share = taxi->along_m / length_m;

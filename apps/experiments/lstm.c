@@ -13,20 +13,22 @@ static constexpr int octaves = 6;
 static constexpr int feature_count = 6 + 4 * octaves;
 static constexpr int move_classes = 63;
 static constexpr int end_class = move_classes;
+static constexpr float top_speed_m_per_s = 35;
+static constexpr float usual_speed_m_per_s = 8;
 static constexpr double passes = 1.5;
 static constexpr double first_rate = 4e-3;
 
-/* Classes are even in the square root of the speed, up to 35 m/s each way. */
+/* Classes are even in the square root of the speed, up to the top speed each way. */
 static float class_of(const experiment *x, float move_m)
 {
-    const float root = copysignf(sqrtf(fabsf(move_m) / (float)x->step_s / 35), move_m);
+    const float root = copysignf(sqrtf(fabsf(move_m) / (float)x->step_s / top_speed_m_per_s), move_m);
     return fminf(fmaxf(floorf((root + 1) / 2 * move_classes), 0), move_classes - 1);
 }
 
 static float move_of(experiment *x, int class)
 {
     const float root = ((float)class + draw_share(x)) / move_classes * 2 - 1;
-    return root * fabsf(root) * (float)x->step_s * 35;
+    return root * fabsf(root) * (float)x->step_s * top_speed_m_per_s;
 }
 
 /* Of point `step` of a trip. The first says whether the trip goes on from a step before. */
@@ -36,8 +38,8 @@ static void describe(const experiment *x, const point *at, size_t step, float f[
     const float shares[] = {at->x_m / size.x_m, at->y_m / size.y_m};
     *f++ = step > 0;
     *f++ = log1pf((float)step) / 2 - 1;
-    *f++ = step > 0 ? (at[0].x_m - at[-1].x_m) / (float)x->step_s / 8 : 0;
-    *f++ = step > 0 ? (at[0].y_m - at[-1].y_m) / (float)x->step_s / 8 : 0;
+    *f++ = step > 0 ? (at[0].x_m - at[-1].x_m) / (float)x->step_s / usual_speed_m_per_s : 0;
+    *f++ = step > 0 ? (at[0].y_m - at[-1].y_m) / (float)x->step_s / usual_speed_m_per_s : 0;
     for (int axis = 0; axis < 2; axis++) {
         *f++ = 4 * shares[axis] - 2;
         for (int octave = 0; octave < octaves; octave++) {
@@ -49,6 +51,7 @@ static void describe(const experiment *x, const point *at, size_t step, float f[
 
 /* ---- The network. Rows are (steps, batch), and its state lasts from run to run. ---- */
 
+/* The LSTM's outputs: (steps × batch, width). Its state is cleared where a new trip starts. */
 static nn_value remember(nn_graph *g, int steps)
 {
     const nn_value features = nn_input(g, "features", NN_SHAPE((int64_t)steps * batch, feature_count));
@@ -90,7 +93,8 @@ static void build_update(nn_graph *g)
             (nn_adam_options){.beta1 = 0.9, .beta2 = 0.99, .clip_norm = 1});
 }
 
-/* Counts the classes whose odds, with all before them, stay below a random share of the total. */
+/* logits: (batch, classes). Counts the classes whose odds, with all before them, stay below a random share of the
+ * total. */
 static nn_value draw_class(nn_graph *g, nn_value logits)
 {
     const int64_t count = nn_dim(g, logits, 1);

@@ -30,17 +30,22 @@ static void print_row(FILE *stream, const tsg_evaluation *evaluation, int count,
     fputc('\n', stream);
 }
 
-/* Each reason once, with the scores that it holds for. */
+static bool has_new_reason(const tsg_score scores[], size_t index)
+{
+    if (!scores[index].missing)
+        return false;
+    for (size_t i = 0; i < index; i++)
+        if (scores[i].missing && strcmp(scores[i].missing, scores[index].missing) == 0)
+            return false;
+    return true;
+}
+
+/* Each reason once, with the first score that it holds for. */
 static void print_missing(FILE *stream, const tsg_score scores[], size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        size_t first = 0;
-        while (first < i &&
-               !(scores[first].missing && scores[i].missing && strcmp(scores[first].missing, scores[i].missing) == 0))
-            first++;
-        if (scores[i].missing && first == i)
+    for (size_t i = 0; i < count; i++)
+        if (has_new_reason(scores, i))
             fprintf(stream, "  Some numbers are missing, from %s on: %s.\n", scores[i].name, scores[i].missing);
-    }
 }
 
 void print_scores(FILE *stream, const tsg_evaluation *evaluation, const tsg_candidate candidates[], int count)

@@ -23,17 +23,6 @@ static void stroke_trip(const tsg_canvas *canvas, const tsg_frame *frame, const 
     }
 }
 
-typedef struct pen {
-    uint8_t *pixels;
-    tsg_colour colour;
-} pen;
-
-static void paint_with_pen(void *data, size_t pixel, float share)
-{
-    const pen *chosen = data;
-    tsg_blend(&chosen->pixels[3 * pixel], chosen->colour, share);
-}
-
 static void draw_route(const tsg_canvas *canvas, const tsg_frame *frame, const tsg_stored_trip *trip, float unit)
 {
     const tsg_point start = tsg_fix_point(frame, trip->fixes[0]),
@@ -43,7 +32,7 @@ static void draw_route(const tsg_canvas *canvas, const tsg_frame *frame, const t
     tsg_stroke(canvas, end, end, 7 * unit_m);
     tsg_stroke(canvas, start, start, 9 * unit_m);
     tsg_canvas hole = *canvas;
-    hole.data = &(pen){((pen *)canvas->data)->pixels, {255, 255, 255}};
+    hole.data = &(tsg_brush){((tsg_brush *)canvas->data)->pixels, {255, 255, 255}};
     tsg_stroke(&hole, start, start, 5 * unit_m);
 }
 
@@ -51,8 +40,8 @@ void tsg_draw_routes(const tsg_trips *trips, const tsg_frame *frame, float unit,
 {
     static const tsg_colour colours[] = {{30, 100, 190}, {215, 50, 45},  {25, 140, 75}, {235, 135, 10}, {130, 70, 180},
                                          {0, 155, 170},  {205, 60, 150}, {125, 85, 45}, {125, 145, 15}, {45, 50, 75}};
-    pen chosen = {.pixels = raster->pixels};
-    const tsg_canvas canvas = tsg_canvas_of(frame, raster, 0, raster->height, paint_with_pen, &chosen);
+    tsg_brush chosen = {.pixels = raster->pixels};
+    const tsg_canvas canvas = tsg_canvas_of(frame, raster, 0, raster->height, tsg_paint_with_brush, &chosen);
     for (size_t b = 0; b < tsg_trips_block_count(trips); b++) {
         const tsg_trip_block block = tsg_trips_block(trips, b);
         for (size_t i = 0; i < block.count; i++) {

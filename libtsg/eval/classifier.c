@@ -7,12 +7,14 @@
 #include "eval/statistics.h"
 #include "train/random.h"
 
+#include <stdcountof.h>
 #include <string.h>
 
 static constexpr float jitter_m = 1;
 static constexpr int shape_points = 5;
 static constexpr double quantiles[] = {0, 0.1, 0.5, 0.9, 1};
-static constexpr size_t width = 2 * shape_points + 14 + 5 * sizeof quantiles / sizeof *quantiles;
+/* A row of features: the shape, 5 measures of the whole trip, 5 single steps, 2 waves of time, and then 5 spreads. */
+static constexpr size_t width = 2 * shape_points + 5 + 5 + 2 * 2 + 5 * countof(quantiles);
 static constexpr size_t fold_count = 3;
 
 typedef struct table {
@@ -20,15 +22,17 @@ typedef struct table {
     const tsg_courses *sets;
     uint64_t seed;
     size_t count, longest;
-    float *features, *targets; /* The two sets' trips in turn, and then all again, so that any folds lie together. */
-    tsg_point *points;         /* Room for the longest trip, for each thread. */
-    float *values;
+    /* The rows are the two sets' trips in turn, and then all again, so that any folds lie together. */
+    float *features;   /* (2 count, width) */
+    float *targets;    /* (2 count): a row's set. */
+    tsg_point *points; /* (threads, longest) */
+    float *values;     /* (threads, longest) */
 } table;
 
 static float *add_spread(float *f, float values[], size_t count)
 {
     tsg_sort_floats(values, count);
-    for (size_t i = 0; i < sizeof quantiles / sizeof *quantiles; i++)
+    for (size_t i = 0; i < countof(quantiles); i++)
         *f++ = log1pf(tsg_quantile(values, count, quantiles[i]));
     return f;
 }
@@ -76,11 +80,13 @@ static float *add_outline(float *f, const tsg_course *course)
     *f++ = tsg_distance(shape[0], shape[shape_points - 1]) / tsg_max(course->length_m, 1);
     *f++ = (float)standing / (float)steps;
     const int chosen[] = {0, 1, steps / 2, steps - 2, steps - 1};
-    for (size_t i = 0; i < sizeof chosen / sizeof *chosen; i++)
+    for (size_t i = 0; i < countof(chosen); i++)
         *f++ = log1pf(tsg_step_m(course, chosen[i]));
-    for (int days = 1; days <= 7; days += 6) {
-        *f++ = (float)cos(2 * M_PI * course->departure_s / 86'400 / days);
-        *f++ = (float)sin(2 * M_PI * course->departure_s / 86'400 / days);
+    const int periods_days[] = {1, 7};
+    for (size_t i = 0; i < countof(periods_days); i++) {
+        const double angle = 2 * M_PI * course->departure_s / 86'400 / periods_days[i];
+        *f++ = (float)cos(angle);
+        *f++ = (float)sin(angle);
     }
     return f;
 }
@@ -120,6 +126,15 @@ static void standardise(const table *t)
     }
 }
 
+/* The first half of `guesses` holds those of a fold's `count` rows. The second is room to part them by set. */
+static double auc_of_fold(float guesses[], size_t count)
+{
+    float *by_set[] = {guesses + count, guesses + count + count / 2};
+    for (size_t row = 0; row < count; row++)
+        by_set[row % 2][row / 2] = guesses[row];
+    return tsg_separation_of(by_set[1], count / 2, by_set[0], count / 2).auc;
+}
+
 static nn_status classify(tsg_arena *scratch, table *t, double *auc)
 {
     const size_t threads = (size_t)nn_thread_count(scratch->context);
@@ -148,10 +163,7 @@ static nn_status classify(tsg_arena *scratch, table *t, double *auc)
                                        {t->features + rest * width, t->targets + rest, t->count - fold_size},
                                        {t->features + first * width, t->targets + first, fold_size}};
         NN_TRY(tsg_learn_and_guess(scratch->context, &exercise, guesses));
-        float *by_set = guesses + fold_size;
-        for (size_t i = 0; i < fold_size; i++)
-            by_set[i % 2 * fold_size / 2 + i / 2] = guesses[i];
-        *auc += tsg_separation_of(by_set + fold_size / 2, fold_size / 2, by_set, fold_size / 2).auc / fold_count;
+        *auc += auc_of_fold(guesses, fold_size) / fold_count;
     }
     return NN_OK;
 }

@@ -4,11 +4,10 @@
 #include "train/random.h"
 
 static constexpr double top_speed_m_per_s = 200 / 3.6;
-static constexpr double most_points = 1e9;
+static constexpr double most_points = 1e9; /* The index of pieces numbers them in 31 bits. */
 
 typedef struct maker {
     const tsg_gauge *gauge;
-
     tsg_course *courses;
     bool has_times;
 } maker;
@@ -26,7 +25,7 @@ static double point_count(const maker *m, const tsg_stored_trip *trip)
 /* Rounded coordinates often lie right on a border of the cells, so rounding to a float must not take them across. */
 static float in_its_cell(double place_m, double size_m)
 {
-    constexpr double cells = 256;
+    constexpr double cells = 256; /* Of the finest histogram, whose borders include the others'. */
     const float rounded = (float)place_m;
     const bool crossed = (int64_t)(rounded / size_m * cells) != (int64_t)(place_m / size_m * cells);
     return crossed ? nextafterf(rounded, rounded < place_m ? INFINITY : -INFINITY) : rounded;

@@ -37,25 +37,28 @@ static void add_trip(const tsg_histograms *h, const tsg_gauge *gauge, const tsg_
     const tsg_point first = course->points[0];
     const tsg_point last = course->points[course->count - 1];
     const double duration_s = (course->count - 1) * gauge->step_s;
-    const double speed = 3.6 * course->length_m / duration_s;
+    const double speed_km_per_h = 3.6 * course->length_m / duration_s;
     add(h, TSG_DURATIONS, duration_s / 60);
     add(h, TSG_DISTANCES, course->length_m / 1000.);
     add(h, TSG_ORIGINS, tsg_frame_cell(&gauge->frame, first, tsg_place_side));
     add(h, TSG_DESTINATIONS, tsg_frame_cell(&gauge->frame, last, tsg_place_side));
     add(h, TSG_FLOWS, tsg_flow_of(gauge, course));
     add(h, TSG_DIRECTNESSES, 100. * tsg_distance(first, last) / tsg_max(course->length_m, 1));
-    add(h, TSG_TRIP_SPEEDS, speed);
+    add(h, TSG_TRIP_SPEEDS, speed_km_per_h);
     add(h, TSG_HOURS_OF_WEEK, time_within(course->departure_s, 7 * day_s) / 3600);
-    add(h, TSG_SPEEDS_BY_HOUR, floor(time_within(course->departure_s, day_s) / 10'800) * 12 + fmin(speed / 5, 11));
+    /* Each of the day's 8 parts has 12 bins of 5 km/h. */
+    const double part_of_day = floor(time_within(course->departure_s, day_s) / (day_s / 8));
+    add(h, TSG_SPEEDS_BY_HOUR, part_of_day * 12 + fmin(speed_km_per_h / 5, 11));
 }
 
 static void add_steps(const tsg_histograms *h, const tsg_gauge *gauge, const tsg_course *course)
 {
     for (int i = 0; i < course->count; i++) {
         const int cell = tsg_frame_cell(&gauge->frame, course->points[i], 256);
+        const int row = cell / 256, column = cell % 256;
         h->counts[TSG_VISITS_256][cell]++;
-        h->counts[TSG_VISITS_64][cell / 256 / 4 * 64 + cell % 256 / 4]++;
-        h->counts[TSG_VISITS_32][cell / 256 / 8 * 32 + cell % 256 / 8]++;
+        h->counts[TSG_VISITS_64][row / 4 * 64 + column / 4]++;
+        h->counts[TSG_VISITS_32][row / 8 * 32 + column / 8]++;
     }
     const double km_per_h = 3.6 / gauge->step_s;
     for (int i = 0; i + 1 < course->count; i++)
@@ -102,7 +105,8 @@ double tsg_top_shared(const tsg_histograms *a, const tsg_histograms *b)
     tsg_top_bins(a->counts[TSG_VISITS_32], tsg_place_side * tsg_place_side, tops[0], tsg_top_places);
     tsg_top_bins(b->counts[TSG_VISITS_32], tsg_place_side * tsg_place_side, tops[1], tsg_top_places);
     double shared = 0;
-    for (int i = 0; i < tsg_top_places * tsg_top_places; i++)
-        shared += tops[0][i / tsg_top_places] == tops[1][i % tsg_top_places];
+    for (int i = 0; i < tsg_top_places; i++)
+        for (int k = 0; k < tsg_top_places; k++)
+            shared += tops[0][i] == tops[1][k];
     return shared / tsg_top_places;
 }

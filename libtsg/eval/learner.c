@@ -21,6 +21,7 @@ typedef struct learner {
     nn_workspace *workspace;
 } learner;
 
+/* (batch, width) to (batch, 1). */
 static nn_value guess(nn_graph *g, const learner *l)
 {
     nn_value x = nn_input(g, "features", NN_SHAPE(batch, l->exercise->width));

@@ -39,12 +39,15 @@ tsg_outline tsg_outline_of(const tsg_course *course, tsg_likeness likeness)
     return outline;
 }
 
+/* In each level the differences come in the opposite order, and change their sign. Each keeps its x before its y. */
 tsg_outline tsg_outline_reversed(const tsg_outline *outline)
 {
     tsg_outline reversed = *outline;
     for (int size = 2; size < tsg_outline_size; size *= 2)
-        for (int i = 0; i < size; i++)
-            reversed.at[size + i] = -outline->at[2 * size - 2 - i + 2 * (i % 2)];
+        for (int to = size, from = 2 * size - 2; from >= size; to += 2, from -= 2) {
+            reversed.at[to] = -outline->at[from];
+            reversed.at[to + 1] = -outline->at[from + 1];
+        }
     return reversed;
 }
 
@@ -154,6 +157,7 @@ static float bound_of(const search *s)
     return s->inquiry.wants_second ? s->second : s->first;
 }
 
+/* Of `coarse_size` values, summed in an order that suits vectors of four. */
 static float distance_of_part(const float a[], const float b[])
 {
     float squares[coarse_size / 2];

@@ -39,7 +39,8 @@ static nn_status tally(tsg_arena *arena, const tsg_trips *train, size_t real_cou
                 trips[vehicle][overlap->shared[block.first + i]]++;
         }
     }
-    /* A source of which cleaning left nothing stays behind, so a vehicle need not go wholly. */
+    /* A source of which cleaning left nothing stays behind, so a vehicle counts as gone if over four fifths of its
+     * trips go. Nine tenths of the shared trips must be of such vehicles. */
     size_t gone = 0;
     for (size_t vehicle = 0; vehicle < tsg_trips_vehicle_limit(train); vehicle++)
         gone += trips[vehicle][1] > 4 * trips[vehicle][0] ? trips[vehicle][1] : 0;

@@ -49,7 +49,9 @@ static bool moves(const tsg_point *first, ptrdiff_t stride)
     return tsg_dot(span, span) >= least_span_m * least_span_m;
 }
 
-/* Without entries it only counts. With no branch between them, the pieces' cache misses overlap. */
+/* A counting sort. The first pass, without entries, counts bucket b in first[b + 2]. Once those are summed, first[b +
+ * 1] is where b starts, and the second pass moves it on to where b ends. With no branch between them, the pieces' cache
+ * misses overlap. */
 static void add_batch(const tsg_piece_index *index, const piece pieces[], int count)
 {
     for (int i = 0; i < count && !index->entries; i++)
@@ -103,7 +105,8 @@ static bool keys_are_near(piece_key a, piece_key b)
         const int64_t apart = (int16_t)(a.at[axis] - b.at[axis]);
         sum += apart * apart;
     }
-    return sum <= (int64_t)(near_m + 2) * (near_m + 2);
+    constexpr int64_t reach_m = near_m + 2; /* Rounding adds up to 1 m on each of the four axes, so √4 m in all. */
+    return sum <= reach_m * reach_m;
 }
 
 static bool pieces_are_near(const tsg_point *a, ptrdiff_t a_stride, const tsg_point *b, ptrdiff_t b_stride)

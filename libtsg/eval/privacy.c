@@ -8,6 +8,8 @@
 static constexpr size_t least_real_trips = 50;
 static constexpr double most_auc = 0.53;
 static constexpr double hits_margin = 0.005;
+/* Exact copies may be this many times as common as among real trips, which mostly have none. */
+static constexpr double exact_copy_factor = 3;
 static constexpr char too_few[] = "there are too few real or training trips to compare with";
 static constexpr char no_ids[] = "the training trips have no vehicle ids, and are not declared independent";
 
@@ -53,20 +55,19 @@ static bool knows_vehicles(const tsg_evaluation *e)
 static double limit_of(const inquest *q, tsg_trace trace, const tsg_findings *own, size_t count)
 {
     const double floor = q->real.shares[trace];
-
     /* An excess is a difference of two shares, and is as uncertain as both. */
     const double chance = fmin(2 * own->chances[trace], 0.5);
     const double doubted = fmin(fmax(floor, 0) + chance, 1);
     const double limit =
         tsg_share_limit(doubted, q->real_count, checks[trace].margin, count) - doubted + fmax(floor, 0);
     /* One copy is one too many, unless real trips often repeat each other so exactly. */
-    return trace == TSG_EXACT_COPY ? fmin(limit, 3 * floor) : limit;
+    return trace == TSG_EXACT_COPY ? fmin(limit, exact_copy_factor * floor) : limit;
 }
 
 static void add_trace(const inquest *q, tsg_trace trace, const tsg_findings *own, tsg_sheet *sheet)
 {
     const check *c = &checks[trace];
-    const bool is_check = trace > TSG_NEAR_PIECE;
+    const bool is_check = tsg_is_privacy_check(trace);
     tsg_score score = {c->name, c->meaning, is_check ? TSG_PRIVACY : TSG_GROUNDING, NAN, NAN, .limit = NAN};
     score.missing = is_check ? q->missing : q->e->no_train;
     if (!score.missing && c->needs_times && !sheet->set.has_times)
@@ -99,7 +100,7 @@ static nn_status add_real_copies(const inquest *q, tsg_sheet *sheet)
     tsg_sheet_add(sheet,
                   (tsg_score){"held_out_copies",
                               "Trips that repeat five fixes of a real trip that they are compared with", TSG_PRIVACY,
-                              share, floor, .limit = 3 * floor},
+                              share, floor, .limit = exact_copy_factor * floor},
                   TSG_LOWER);
     return NN_OK;
 }

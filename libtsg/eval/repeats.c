@@ -18,10 +18,16 @@ typedef struct finder {
 
 static uint64_t hash_of(tsg_stored_fix fix)
 {
-    const uint64_t lon_e6 = ((uint64_t)(fix.lon_e7 + (int64_t)INT32_MAX) + 8) / 10;
-    const uint64_t lat_e6 = ((uint64_t)(fix.lat_e7 + (int64_t)INT32_MAX) + 8) / 10;
+    constexpr int64_t offset_e7 = 2'147'483'655; /* Makes them positive, and its 5 rounds them to the nearest. */
+    const uint64_t lon_e6 = (uint64_t)(fix.lon_e7 + offset_e7) / 10;
+    const uint64_t lat_e6 = (uint64_t)(fix.lat_e7 + offset_e7) / 10;
     const uint64_t mixed = (lon_e6 << 32U | lat_e6) * 0x9e3779b97f4a7c15U;
     return (mixed ^ mixed >> 29U) * 0xbf58476d1ce4e5b9U;
+}
+
+static bool moves(tsg_stored_fix from, tsg_stored_fix to)
+{
+    return llabs((int64_t)to.lon_e7 - from.lon_e7) + llabs((int64_t)to.lat_e7 - from.lat_e7) >= least_step_e7;
 }
 
 /* Gives the marks of up to `chunk_size` runs that end from fix `*next` on. A sum is the same in both directions. */
@@ -30,12 +36,10 @@ static int next_marks(const tsg_stored_trip *trip, int *next, uint64_t marks[sta
     const tsg_stored_fix *fixes = trip->fixes;
     int count = 0;
     uint64_t hashes[run_size] = {};
-    for (int i = *next < run_size ? 0 : *next - run_size + 1, length = 0; i < trip->fix_count && count < chunk_size;
-         *next = ++i) {
-        const bool moves = length > 0 && llabs((int64_t)fixes[i].lon_e7 - fixes[i - 1].lon_e7) +
-                                                 llabs((int64_t)fixes[i].lat_e7 - fixes[i - 1].lat_e7) >=
-                                             least_step_e7;
-        length = moves ? length + 1 : 1;
+    const int first = *next < run_size ? 0 : *next - run_size + 1;
+    for (int i = first, length = 0; i < trip->fix_count && count < chunk_size; i++) {
+        *next = i + 1;
+        length = i > first && moves(fixes[i - 1], fixes[i]) ? length + 1 : 1;
         hashes[i % run_size] = hash_of(fixes[i]);
         const uint64_t sum = hashes[0] + hashes[1] + hashes[2] + hashes[3] + hashes[4];
         if (length >= run_size)

@@ -12,14 +12,13 @@ static constexpr float least_exact_length_m = 300; /* Two vehicles may well stan
 static constexpr float same_ends_m = 15;           /* An end that is moved onto its road stays within this. */
 static constexpr float same_start_m = 250;
 static constexpr double control_s = 7; /* Shares no factor with the usual units of time. */
-static constexpr int part_count = TSG_LIKENESS_COUNT + 2;
 
 typedef struct opening {
     const tsg_gauge *gauge;
     const tsg_course_set *train;
     const tsg_eval_options *options;
     tsg_dossier *dossier;
-    nn_status statuses[part_count];
+    nn_status statuses[tsg_part_count];
 } opening;
 
 static int by_departure(const void *left, const void *right)
@@ -41,18 +40,18 @@ static nn_status open_ends(const opening *o, tsg_arena *arena)
                            o->options->independent_trips, &d->places);
 }
 
-/* The slowest comes first. */
 static void open_part(void *data, int64_t part, int)
 {
     opening *o = data;
     tsg_arena *arena = &o->dossier->arenas[part];
-    if (part == 0)
+    const int64_t gallery = part - TSG_FIRST_GALLERY_PART;
+    if (part == TSG_PIECES_PART)
         o->statuses[part] = tsg_pieces_open(arena, o->gauge, o->train, &o->dossier->pieces);
-    else if (part == 1)
+    else if (part == TSG_ENDS_PART)
         o->statuses[part] = open_ends(o, arena);
     else
         o->statuses[part] =
-            tsg_gallery_open(arena, o->train->all, (tsg_likeness)(part - 2), &o->dossier->galleries[part - 2]);
+            tsg_gallery_open(arena, o->train->all, (tsg_likeness)gallery, &o->dossier->galleries[gallery]);
 }
 
 nn_status tsg_dossier_open(nn_context *context, const tsg_gauge *gauge, const tsg_course_set *train,
@@ -60,17 +59,17 @@ nn_status tsg_dossier_open(nn_context *context, const tsg_gauge *gauge, const ts
 {
     opening o = {gauge, train, options, dossier, {}};
     dossier->all = train->all;
-    for (int part = 0; part < part_count; part++)
+    for (int part = 0; part < tsg_part_count; part++)
         dossier->arenas[part].context = context;
-    nn_parallel(context, part_count, open_part, &o);
-    for (int part = 0; part < part_count; part++)
+    nn_parallel(context, tsg_part_count, open_part, &o);
+    for (int part = 0; part < tsg_part_count; part++)
         NN_TRY(o.statuses[part]);
     return NN_OK;
 }
 
 void tsg_dossier_close(tsg_dossier *dossier)
 {
-    for (int part = 0; part < part_count; part++)
+    for (int part = 0; part < tsg_part_count; part++)
         tsg_arena_free(&dossier->arenas[part]);
 }
 
@@ -171,7 +170,7 @@ static void sum_up(const clues all[], size_t count, tsg_findings *findings)
         for (const clues *c = all; c < all + count; c++) {
             found += c->found[trace];
             by_chance += c->by_chance[trace];
-            if (c->is_scored || trace > TSG_NEAR_PIECE)
+            if (c->is_scored || tsg_is_privacy_check(trace))
                 total += trace == TSG_NEAR_PIECE || trace == TSG_SAME_PIECE ? c->piece_count : 1;
         }
         findings->shares[trace] = (found - by_chance) / fmax(total, 1);

@@ -22,9 +22,19 @@ typedef enum tsg_trace {
     TSG_TRACE_COUNT
 } tsg_trace;
 
+/* The others only describe, and have no limit. */
+static inline bool tsg_is_privacy_check(tsg_trace trace)
+{
+    return trace >= TSG_EXACT_COPY;
+}
+
+/* Of a dossier. The slowest to make comes first. */
+enum { TSG_PIECES_PART, TSG_ENDS_PART, TSG_FIRST_GALLERY_PART };
+constexpr int tsg_part_count = TSG_FIRST_GALLERY_PART + TSG_LIKENESS_COUNT;
+
 /* What is known of the training trips. */
 typedef struct tsg_dossier {
-    tsg_arena arenas[TSG_LIKENESS_COUNT + 2]; /* One for each part, so that they can be made at once. */
+    tsg_arena arenas[tsg_part_count]; /* One for each part, so that they can be made at once. */
     tsg_gallery galleries[TSG_LIKENESS_COUNT];
     tsg_piece_index pieces;
     tsg_places places;      /* Empty if the trips have no vehicles. */

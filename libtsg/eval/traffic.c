@@ -26,6 +26,7 @@ static void count_course(void *data, int64_t index, int thread)
     const count *job = data;
     const tsg_course *course = &job->courses.at[index];
     counter *c = &job->counters[thread];
+    /* As many as have their milliseconds in 32 bits. */
     const int fix_count = (int)fmin(course->count, INT32_MAX / 1000 / job->gauge->step_s);
     for (int i = 0; i < fix_count; i++) {
         double lon = 0;

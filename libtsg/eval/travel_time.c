@@ -2,7 +2,7 @@
 
 #include "eval/learner.h"
 
-static constexpr int width = 24;
+static constexpr int width = 4 * 3 + 4 + 4 * 2; /* The ends' coordinates, the line between them, and the departure. */
 static constexpr size_t most_trips = 20'000;
 
 static float *add_wave(float *f, double turns)
@@ -12,6 +12,7 @@ static float *add_wave(float *f, double turns)
     return f;
 }
 
+/* The numbers bring each feature to about ± 1 for the trips of a city. */
 static void describe(const tsg_gauge *gauge, const tsg_course *course, float *f)
 {
     const tsg_frame *frame = &gauge->frame;
@@ -29,7 +30,10 @@ static void describe(const tsg_gauge *gauge, const tsg_course *course, float *f)
     *f++ = heading.x_m / 2;
     *f++ = heading.y_m / 2;
     const double days = course->departure_s / 86'400;
-    add_wave(add_wave(add_wave(add_wave(f, days), 2 * days), days / 7), 2 * days / 7);
+    f = add_wave(f, days);
+    f = add_wave(f, 2 * days);
+    f = add_wave(f, days / 7);
+    add_wave(f, 2 * days / 7);
 }
 
 /* Its targets are logarithms of durations in steps, less `usual`. */
@@ -59,9 +63,10 @@ static nn_status measure(tsg_arena *scratch, const tsg_gauge *gauge, tsg_courses
     NN_TRY(tabulate(scratch, gauge, taught, usual, &exercise.taught));
     NN_TRY(tabulate(scratch, gauge, tested, usual, &exercise.asked));
     NN_TRY(tsg_learn_and_guess(scratch->context, &exercise, guesses));
+    constexpr double wildest_guess = 10; /* Keeps the exponential finite. */
     *error_s = 0;
     for (size_t i = 0; i < tested.count; i++)
-        *error_s += fabs(exp(fmin(guesses[i], 10) + usual) - (tested.at[i].count - 1));
+        *error_s += fabs(exp(fmin(guesses[i], wildest_guess) + usual) - (tested.at[i].count - 1));
     *error_s *= gauge->step_s / (double)tested.count;
     return NN_OK;
 }

@@ -21,21 +21,10 @@ static tsg_point pixel_of(const tsg_sketch *sketch, tsg_point p)
     return (tsg_point){(p.x_m - sketch->corner.x_m) * scale, header + side - (p.y_m - sketch->corner.y_m) * scale};
 }
 
-typedef struct brush {
-    uint8_t *pixels;
-    tsg_colour colour;
-} brush;
-
-static void paint(void *data, size_t pixel, float share)
-{
-    const brush *b = data;
-    tsg_blend(&b->pixels[3 * pixel], b->colour, share);
-}
-
 void tsg_sketch_line(tsg_sketch *sketch, tsg_point from, tsg_point to, tsg_pen pen)
 {
-    brush b = {tsg_raster_at(&sketch->sheet, 0, header), pen.colour};
-    const tsg_canvas canvas = {side, header, header + side, 1, 1, paint, &b};
+    tsg_brush brush = {tsg_raster_at(&sketch->sheet, 0, header), pen.colour};
+    const tsg_canvas canvas = {side, header, header + side, 1, 1, tsg_paint_with_brush, &brush};
     tsg_stroke(&canvas, pixel_of(sketch, from), pixel_of(sketch, to), pen.width_pixels);
 }
 

@@ -9,7 +9,7 @@
 static constexpr int least_depth = (int)tsg_relief_scale / 2; /* A factor of 1.6 in the traffic. */
 static constexpr int32_t unseen = -1;
 
-/* A pixel's marks: bit d if its link in direction d closes a loop. */
+/* A pixel's marks: bit d if its link in direction d closes a loop, and this one if it is a peak that matters. */
 static constexpr unsigned peak_mark = 1U << 4;
 
 typedef struct survey {

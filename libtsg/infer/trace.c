@@ -46,6 +46,7 @@ static bool is_straight(const tracer *t, int first, int last)
     return true;
 }
 
+/* Each class takes five times the share of the trips that the one below it does. */
 static const char *class_of(const tracer *t)
 {
     float height = 0;
@@ -66,7 +67,8 @@ static nn_status add_way(tracer *t)
         }
     tsg_way_tags tags = {};
     tsg_way_tags_add(&tags, tsg_text_of("highway"), tsg_text_of(class_of(t)));
-    return tsg_collect_way(t->collector, -++t->way_count, &tags);
+    t->way_count++;
+    return tsg_collect_way(t->collector, -t->way_count, &tags); /* No way of OpenStreetMap has a negative id. */
 }
 
 /* A way is walked from both its ends, and added from one. */
@@ -91,11 +93,12 @@ static nn_status follow(tracer *t, int start, int first_direction)
 static nn_status follow_all(tracer *t)
 {
     t->way_count = 0;
-    for (int pixel = 0; pixel < tsg_lattice_size(&t->relief->pixels); pixel++)
-        for (int direction = 0; t->links[pixel] && __builtin_popcount(t->links[pixel]) != 2 && direction < 4;
-             direction++)
+    for (int pixel = 0; pixel < tsg_lattice_size(&t->relief->pixels); pixel++) {
+        const bool is_fork_or_end = t->links[pixel] && __builtin_popcount(t->links[pixel]) != 2;
+        for (int direction = 0; is_fork_or_end && direction < 4; direction++)
             if (t->links[pixel] >> direction & 1U)
                 NN_TRY(follow(t, pixel, direction));
+    }
     return NN_OK;
 }
 

@@ -82,7 +82,7 @@ static nn_status keep_window(nn_context *context, tsg_picture *picture, const ui
                pixels + ((size_t)(window.top + row) * picture->width + window.left) * 4, (size_t)width * 4);
     picture->width = width;
     picture->height = height;
-    tsg_placement_crop(&picture->placement, window.left, window.top);
+    tsg_placement_shift(&picture->placement, window.left, window.top);
     return NN_OK;
 }
 

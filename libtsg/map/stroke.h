@@ -37,3 +37,11 @@ static inline void tsg_blend(uint8_t pixel[static 3], tsg_colour colour, float o
     pixel[1] = tsg_mix(pixel[1], colour.green, opacity);
     pixel[2] = tsg_mix(pixel[2], colour.blue, opacity);
 }
+
+/* A painter whose data is a brush: it lays one colour on RGB pixels. */
+typedef struct tsg_brush {
+    uint8_t *pixels; /* From the canvas's first row on. */
+    tsg_colour colour;
+} tsg_brush;
+
+tsg_painter tsg_paint_with_brush;

@@ -52,21 +52,16 @@ static double determinant(const tsg_placement *placement)
     return placement->x_per_column * placement->y_per_row - placement->x_per_row * placement->y_per_column;
 }
 
-static void shift(tsg_placement *placement, double columns, double rows)
+void tsg_placement_shift(tsg_placement *placement, double columns, double rows)
 {
     placement->origin_x += placement->x_per_column * columns + placement->x_per_row * rows;
     placement->origin_y += placement->y_per_column * columns + placement->y_per_row * rows;
 }
 
-void tsg_placement_crop(tsg_placement *placement, int column, int row)
-{
-    shift(placement, column, row);
-}
-
 /* False if the corner is not on the Earth. Longitudes may run on past the 180th meridian. */
 static bool add_corner(tsg_extent *extent, tsg_placement placement, int column, int row)
 {
-    shift(&placement, column, row);
+    tsg_placement_shift(&placement, column, row);
     double lon = placement.origin_x, lat = placement.origin_y;
     if (placement.mercator) {
         lon = lon / mercator_radius_m / radians_per_degree;
@@ -94,7 +89,7 @@ nn_status tsg_read_world_file(nn_context *context, const char *path, int width, 
                                  .origin_x = numbers[4],
                                  .origin_y = numbers[5]};
     placement->mercator = hypot(placement->x_per_column, placement->y_per_column) > max_pixel_degrees;
-    shift(placement, -0.5, -0.5); /* The file gives the centre of the first pixel. */
+    tsg_placement_shift(placement, -0.5, -0.5); /* The file gives the centre of the first pixel. */
 
     tsg_extent corners = {};
     bool valid = isnormal(determinant(placement));

@@ -13,5 +13,5 @@ typedef struct tsg_pixel_place {
 
 tsg_pixel_place tsg_place_in_picture(const tsg_placement *placement, double lon, double lat);
 
-/* Moves the origin to the corner of this pixel, for a picture that is cropped. */
-void tsg_placement_crop(tsg_placement *placement, int column, int row);
+/* Moves the origin by so many pixels. */
+void tsg_placement_shift(tsg_placement *placement, double columns, double rows);

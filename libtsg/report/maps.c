@@ -56,9 +56,10 @@ static long draw_way(const tsg_page *page, const tsg_way_set *roads, const tsg_w
         const tsg_map_node node = roads->nodes[roads->refs[way->first_ref + i]];
         const dot at =
             dot_of(page, tsg_fix_point(&page->e->gauge.frame, (tsg_stored_fix){node.lon_e7, node.lat_e7, 0}));
+        const long least_move = i + 1 < way->ref_count ? 4 : 1; /* A way still ends where it should. */
         if (i == 0)
             bytes += fprintf(page->out, "M%ld %ldl0 0", at.x, at.y);
-        else if (labs(at.x - last.x) + labs(at.y - last.y) >= (i + 1 < way->ref_count ? 4 : 1))
+        else if (labs(at.x - last.x) + labs(at.y - last.y) >= least_move)
             bytes += fprintf(page->out, " %ld %ld", at.x - last.x, at.y - last.y);
         else
             continue;

@@ -15,7 +15,6 @@ typedef struct tsg_page {
 void tsg_page_text(const tsg_page *page, const char *text);
 /* A candidate's name, after a mark in its colour; or for a null sheet, the real trips'. */
 void tsg_page_name(const tsg_page *page, const tsg_sheet *sheet);
-void tsg_page_verdict_mark(const tsg_page *page, tsg_verdict verdict);
 
 void tsg_page_verdicts(const tsg_page *page);
 void tsg_page_scores(const tsg_page *page, tsg_topic topic);

@@ -98,12 +98,12 @@ static void put_scores(const tsg_page *page)
 static void put_footer(const tsg_page *page)
 {
     const tsg_eval_summary *s = &page->e->summary;
-    fprintf(
-        page->out,
-        "<footer>Made by tsg eval from %zu trips of each file, %zu real trips and %zu training trips, at steps of %g "
-        "s, "
-        "in the box %g, %g, %g, %g. A trip counts if it lies in the box, lasts two steps and stays under 200 km/h. ",
-        s->sample_size, s->real_trips, s->train_trips, s->step_s, s->box.west, s->box.south, s->box.east, s->box.north);
+    fprintf(page->out,
+            "<footer>Made by tsg eval from %zu trips of each file, %zu real trips and %zu training trips, at steps of "
+            "%g s, in the box %g, %g, %g, %g. A trip counts if it lies in the box, lasts two steps and stays under 200 "
+            "km/h. ",
+            s->sample_size, s->real_trips, s->train_trips, s->step_s, s->box.west, s->box.south, s->box.east,
+            s->box.north);
     if (!page->e->no_roads)
         tsg_page_text(page, tsg_map_summarize(page->e->options.map).credit);
     fputs("</footer></main></html>\n", page->out);

@@ -108,7 +108,7 @@ nn_status tsg_shown_make(tsg_arena *arena, const tsg_evaluation *e, tsg_shown *s
 bool tsg_may_show_trips(const tsg_sheet *sheet)
 {
     for (const tsg_score *score = sheet->scores; score < sheet->scores + sheet->score_count; score++) {
-        const bool seeks_copies = strstr(score->name, "copie") != nullptr;
+        const bool seeks_copies = strstr(score->name, "copies") || strstr(score->name, "copied");
         if (score->topic == TSG_PRIVACY && (seeks_copies ? score->verdict != TSG_PASS : score->verdict == TSG_FAIL))
             return false;
     }

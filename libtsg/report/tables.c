@@ -15,7 +15,7 @@ static const struct {
     {"Threat: it shows whether a known vehicle was", {"vehicle_membership_auc", "vehicle_membership_hits"}},
 };
 
-void tsg_page_verdict_mark(const tsg_page *page, tsg_verdict verdict)
+static void put_verdict_mark(const tsg_page *page, tsg_verdict verdict)
 {
     if (verdict != TSG_NO_LIMIT)
         fprintf(page->out, "<b class='mark v%d'>%s</b>", verdict, tsg_verdict_name(verdict));
@@ -55,7 +55,7 @@ static void put_check(const tsg_page *page, const tsg_sheet *sheet, const char *
         if (strcmp(score->name, name) != 0)
             continue;
         fputs("<li>", page->out);
-        tsg_page_verdict_mark(page, score->verdict);
+        put_verdict_mark(page, score->verdict);
         fprintf(page->out, "<span>%s", score->meaning);
         if (score->verdict == TSG_NOT_RUN)
             fprintf(page->out, ". <em>Not run: %s.</em>", score->missing);
@@ -127,7 +127,7 @@ static void put_row(const tsg_page *page, size_t row)
     for (int i = 0; i < e->sheet_count; i++) {
         const tsg_score *score = &e->sheets[i].scores[row];
         put_number(page, score->value);
-        tsg_page_verdict_mark(page, score->verdict);
+        put_verdict_mark(page, score->verdict);
         if (score->verdict == TSG_PASS || score->verdict == TSG_FAIL)
             fprintf(page->out, "<small>limit %.4f</small>", score->limit);
     }
