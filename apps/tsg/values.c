@@ -136,7 +136,8 @@ const char *parse_mode(const char *text, void *target)
 const char *parse_device(const char *text, void *target)
 {
     *(const char **)target = text;
-    return strcmp(text, "auto") == 0 || strcmp(text, "cpu") == 0 || strcmp(text, "cuda") == 0 ? nullptr : "auto or cpu";
+    const bool is_known = strcmp(text, "auto") == 0 || strcmp(text, "cpu") == 0 || strcmp(text, "cuda") == 0;
+    return is_known ? nullptr : "auto, cpu or cuda";
 }
 
 bool is_plain_file(const char *path)
