@@ -12,7 +12,7 @@ MAKEFLAGS += $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 NN_PACKAGES = pkgconf libjansson-dev libopenblas-pthread-dev
 PACKAGES = $(NN_PACKAGES) zlib1g-dev libexpat1-dev libprotobuf-c-dev protobuf-c-compiler libstb-dev libmd-dev \
 	libicu-dev fonts-dejavu-core $(TEST_PACKAGES)
-TEST_PACKAGES = $(if $(filter test,$(MAKECMDGOALS)),gdal-bin gpsbabel sumo) libcmocka-dev
+TEST_PACKAGES = $(if $(filter test,$(MAKECMDGOALS)),gdal-bin gpsbabel sumo) libcmocka-dev locales
 
 MULTIARCH := $(shell uname -m)-linux-gnu
 BLAS_INCLUDE = /usr/include/$(MULTIARCH)/openblas-pthread

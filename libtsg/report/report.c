@@ -1,7 +1,6 @@
 /* The report from top to bottom. */
+#include "io/c_locale.h"
 #include "report/page.h"
-
-#include <locale.h>
 
 static const char style[] = {
 #embed "style.css" suffix(, 0)
@@ -128,21 +127,17 @@ static nn_status put_page(tsg_page *page)
 nn_status tsg_evaluation_report(const tsg_evaluation *evaluation, const char *path)
 {
     nn_context *context = evaluation->arena.context;
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
-    if (!plain)
-        return nn_fail(context, NN_ERROR_MEMORY, "out of memory");
     tsg_output *output = nullptr;
     nn_status status = tsg_output_open(context, path, TSG_ACCESS_USUAL, &output);
     if (status == NN_OK) {
         tsg_page page = {tsg_output_stream(output), evaluation, .arena.context = context};
-        const locale_t hosts = uselocale(plain);
+        const locale_t hosts = tsg_use_c_locale();
         status = put_page(&page);
-        uselocale(hosts);
+        tsg_restore_locale(hosts);
         tsg_arena_free(&page.arena);
     }
     if (status == NN_OK)
         status = tsg_output_commit(output);
     tsg_output_destroy(output);
-    freelocale(plain);
     return status;
 }

@@ -19,8 +19,10 @@ static tsg_text text_of(const json_t *value, char buffer[static number_size])
     if (json_is_string(value))
         return tsg_trim((tsg_text){json_string_value(value), json_string_value(value) + json_string_length(value)});
     const bool is_plain = json_is_number(value) || json_is_boolean(value);
+    const locale_t hosts = tsg_use_json_locale();
     const size_t size =
         is_plain ? json_dumpb(value, buffer, number_size, JSON_ENCODE_ANY | JSON_REAL_PRECISION(16)) : 0;
+    tsg_restore_locale(hosts);
     tsg_text text = {buffer, buffer + (size <= number_size ? size : 0)};
     tsg_strip_suffix(&text, ".0");
     return text;
