@@ -4,6 +4,7 @@
 #include "eval/classifier.h"
 
 #include "eval/learner.h"
+#include "eval/rounds.h"
 #include "eval/statistics.h"
 #include "train/random.h"
 
@@ -91,9 +92,8 @@ static float *add_outline(float *f, const tsg_course *course)
     return f;
 }
 
-static void describe(void *data, int64_t row, int thread)
+static void describe(const table *t, int64_t row, int thread)
 {
-    const table *t = data;
     tsg_course course = t->sets[row % 2].at[row / 2];
     tsg_point *points = t->points + (size_t)thread * t->longest;
     tsg_random random = {.key = nn_random_bits(t->seed, (uint64_t)row)};
@@ -109,6 +109,12 @@ static void describe(void *data, int64_t row, int thread)
     add_spreads(add_outline(t->features + (size_t)row * width, &course), t->ground, &course,
                 t->values + (size_t)thread * t->longest);
     t->targets[row] = (float)(row % 2);
+}
+
+static void describe_pair(void *data, int64_t index, int thread)
+{
+    describe(data, 2 * index, thread);
+    describe(data, 2 * index + 1, thread);
 }
 
 static void standardise(const table *t)
@@ -143,13 +149,14 @@ static nn_status classify(tsg_arena *scratch, table *t, double *auc)
         const size_t count = (size_t)t->sets[row % 2].at[row / 2].count;
         t->longest = count > t->longest ? count : t->longest;
     }
+    const tsg_courses first_set = tsg_first_courses(t->sets[0], t->count / 2);
     float *guesses = nullptr;
     TSG_TAKE(scratch, t->features, 2 * t->count * width);
     TSG_TAKE(scratch, t->targets, 2 * t->count);
     TSG_TAKE(scratch, t->points, threads * t->longest);
     TSG_TAKE(scratch, t->values, threads * t->longest);
     TSG_TAKE(scratch, guesses, 2 * fold_size);
-    nn_parallel(scratch->context, (int64_t)t->count, describe, t);
+    NN_TRY(tsg_for_each_course(scratch->context, "describing trips", first_set, describe_pair, t));
     standardise(t);
     memcpy(t->features + t->count * width, t->features, t->count * width * sizeof *t->features);
     memcpy(t->targets + t->count, t->targets, t->count * sizeof *t->targets);

@@ -1,5 +1,6 @@
 #include "eval/courses.h"
 
+#include "eval/rounds.h"
 #include "geo/box.h"
 #include "train/random.h"
 
@@ -120,7 +121,8 @@ nn_status tsg_courses_make(tsg_arena *arena, const tsg_gauge *gauge, const tsg_t
     TSG_TAKE(arena, m.courses, tsg_trips_count(trips));
     TSG_TAKE(arena, counting, tsg_trips_count(trips));
     NN_TRY(lay_out(arena, &m, trips, skipped, set));
-    nn_parallel(arena->context, (int64_t)set->all.count, make_course, &m);
+    set->all.at = m.courses;
+    NN_TRY(tsg_for_each_course(arena->context, "resampling trips", set->all, make_course, &m));
 
     tsg_random random = {.key = key};
     for (size_t i = 0; i < set->all.count; i++) {
@@ -133,7 +135,6 @@ nn_status tsg_courses_make(tsg_arena *arena, const tsg_gauge *gauge, const tsg_t
         if (course.vehicle >= (int64_t)set->vehicle_count)
             set->vehicle_count = (size_t)course.vehicle + 1;
     }
-    set->all.at = m.courses;
     set->counting.at = counting;
     return NN_OK;
 }

@@ -1,5 +1,7 @@
 #include "eval/ground.h"
 
+#include "eval/rounds.h"
+
 static constexpr float cell_m = 40;
 static constexpr int most_cells = 2048; /* Along a side. */
 static constexpr float farthest_m = 1000;
@@ -82,7 +84,7 @@ nn_status tsg_measure_grounding(nn_context *context, const tsg_ground *ground, t
     survey s = {ground, courses, nn_alloc(context, (size_t)nn_thread_count(context), sizeof *s.bins)};
     if (!s.bins)
         return NN_ERROR_MEMORY;
-    nn_parallel(context, (int64_t)courses.count, survey_course, &s);
+    const nn_status status = tsg_for_each_course(context, "measuring distances to roads", courses, survey_course, &s);
     double total = 0;
     for (size_t i = 0; i < courses.count; i++)
         total += courses.at[i].count;
@@ -96,5 +98,5 @@ nn_status tsg_measure_grounding(nn_context *context, const tsg_ground *ground, t
             found->within_15_m = (double)nearer / total;
     }
     nn_free(context, s.bins);
-    return NN_OK;
+    return status;
 }

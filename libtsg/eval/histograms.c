@@ -1,5 +1,7 @@
 #include "eval/histograms.h"
 
+#include "eval/rounds.h"
+
 static constexpr double day_s = 86'400;
 
 const tsg_binning tsg_binnings[TSG_HISTOGRAM_COUNT] = {
@@ -81,6 +83,7 @@ nn_status tsg_histograms_make(tsg_arena *arena, const tsg_gauge *gauge, tsg_cour
     for (tsg_histogram which = 0; which < TSG_HISTOGRAM_COUNT; which++)
         TSG_TAKE(arena, histograms->counts[which], tsg_binnings[which].count);
     for (size_t i = 0; i < courses.count; i++) {
+        NN_TRY(tsg_report_course(arena->context, "filling histograms", courses, i));
         add_trip(histograms, gauge, &courses.at[i]);
         add_steps(histograms, gauge, &courses.at[i]);
     }

@@ -123,6 +123,7 @@ static nn_status hear(tsg_arena *arena, const tsg_lineup *lineup, const tsg_gall
     hearing h = {lineup, .gallery = gallery};
     if (lineup->group_size == 0)
         return NN_OK;
+    NN_TRY(nn_report(arena->context, &(nn_progress){.stage = "testing membership"}));
     TSG_TAKE(arena, h.suspicions, counts[0] + counts[1]);
     nn_parallel(arena->context, (int64_t)(counts[0] + counts[1]), hear_group, &h);
     *found = tsg_separation_of(h.suspicions, counts[0], h.suspicions + counts[0], counts[1]);

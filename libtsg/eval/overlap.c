@@ -58,6 +58,7 @@ nn_status tsg_find_overlap(tsg_arena *arena, const tsg_trips *train, const tsg_t
         for (const tsg_stored_trip *trip = block.trips; trip < block.trips + block.count; trip++)
             tsg_marks_add(&f.marks, mark_of(trip, trip->fix_count / 2));
     }
+    NN_TRY(nn_report(arena->context, &(nn_progress){.stage = "finding shared trips"}));
     nn_parallel(arena->context, (int64_t)tsg_trips_block_count(train), search_block, &f);
     *overlap = (tsg_overlap){.shared = f.shared};
     return tally(arena, train, tsg_trips_count(real), overlap);

@@ -2,10 +2,12 @@
 #include "eval/repeats.h"
 
 #include "eval/marks.h"
+#include "eval/rounds.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 
+static constexpr char stage[] = "looking for repeated fixes";
 static constexpr int run_size = 5;
 static constexpr int64_t least_step_e7 = 300; /* About 3 m. */
 static constexpr int chunk_size = 64;
@@ -69,15 +71,19 @@ static nn_status find_repeats(tsg_arena *scratch, tsg_courses courses, finder *f
     NN_TRY(tsg_marks_open(scratch, fix_count, &f->marks));
     TSG_TAKE(scratch, f->met, f->marks.mask + 1);
     uint64_t marks[chunk_size];
-    for (size_t c = 0; c < courses.count; c++)
+    for (size_t c = 0; c < courses.count; c++) {
+        NN_TRY(tsg_report_course(scratch->context, stage, courses, c));
         for (int next = 0, count = 0; (count = next_marks(courses.at[c].source, &next, marks)) > 0;)
             for (int i = 0; i < count; i++)
                 tsg_marks_add(&f->marks, marks[i]);
-    nn_parallel(scratch->context, (int64_t)f->others.count, meet, f);
-    for (size_t c = 0; c < courses.count; c++)
+    }
+    NN_TRY(tsg_for_each_course(scratch->context, stage, f->others, meet, f));
+    for (size_t c = 0; c < courses.count; c++) {
+        NN_TRY(tsg_report_course(scratch->context, stage, courses, c));
         for (int next = 0, count = 0; (count = next_marks(courses.at[c].source, &next, marks)) > 0;)
             for (int i = 0; i < count; i++)
                 repeats[c] = repeats[c] || f->met[tsg_marks_slot(&f->marks, marks[i])];
+    }
     return NN_OK;
 }
 

@@ -1,6 +1,7 @@
 #include "eval/traces.h"
 
 #include "eval/repeats.h"
+#include "eval/rounds.h"
 #include "eval/statistics.h"
 
 #include <stdlib.h>
@@ -61,6 +62,7 @@ nn_status tsg_dossier_open(nn_context *context, const tsg_gauge *gauge, const ts
     dossier->all = train->all;
     for (int part = 0; part < tsg_part_count; part++)
         dossier->arenas[part].context = context;
+    NN_TRY(nn_report(context, &(nn_progress){.stage = "indexing the training trips"}));
     nn_parallel(context, tsg_part_count, open_part, &o);
     for (int part = 0; part < tsg_part_count; part++)
         NN_TRY(o.statuses[part]);
@@ -182,7 +184,6 @@ static void sum_up(const clues all[], size_t count, tsg_findings *findings)
 
 static nn_status find_traces(tsg_arena *scratch, inspection *job, size_t scored_count, tsg_findings *findings)
 {
-    constexpr size_t trips_per_report = 8192;
     const tsg_courses all = job->courses;
     clues *found = nullptr;
     float *nearest_m = nullptr;
@@ -190,13 +191,8 @@ static nn_status find_traces(tsg_arena *scratch, inspection *job, size_t scored_
     TSG_TAKE(scratch, nearest_m, all.count);
     for (size_t i = 0, scored = 0; i < all.count; scored += found[i++].is_scored)
         found[i].is_scored = all.at[i].counts && scored < scored_count;
-    for (size_t done = 0; done < all.count; done += job->courses.count) {
-        NN_TRY(nn_report(scratch->context,
-                         &(nn_progress){"looking for copies", (int64_t)done, .total = (int64_t)all.count}));
-        job->courses = tsg_first_courses((tsg_courses){all.at + done, all.count - done}, trips_per_report);
-        job->clues = found + done;
-        nn_parallel(scratch->context, (int64_t)job->courses.count, inspect, job);
-    }
+    job->clues = found;
+    NN_TRY(tsg_for_each_course(scratch->context, "looking for copies", all, inspect, job));
     bool *repeats = nullptr;
     TSG_TAKE(scratch, repeats, all.count);
     NN_TRY(tsg_find_repeats(scratch->context, all, job->dossier->all, repeats));

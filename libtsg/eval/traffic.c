@@ -1,5 +1,6 @@
 #include "eval/traffic.h"
 
+#include "eval/rounds.h"
 #include "eval/statistics.h"
 #include "roads/matcher.h"
 
@@ -56,8 +57,7 @@ static nn_status count_all(tsg_arena *scratch, const tsg_roads *roads, count *jo
         TSG_TAKE(scratch, c->placed, longest);
         TSG_TAKE(scratch, c->passes, roads->edge_count);
     }
-    NN_TRY(nn_report(scratch->context, &(nn_progress){.stage = "counting traffic"}));
-    nn_parallel(scratch->context, (int64_t)job->courses.count, count_course, job);
+    NN_TRY(tsg_for_each_course(scratch->context, "counting traffic", job->courses, count_course, job));
     for (const counter *c = job->counters; c < job->counters + threads; c++) {
         NN_TRY(c->status);
         for (int edge = 0; edge < roads->edge_count; edge++)

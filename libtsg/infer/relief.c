@@ -25,10 +25,12 @@ static void add_line(const tsg_lattice *pixels, tsg_point a, tsg_point b, float 
     }
 }
 
-static void add_trips(const tsg_relief *relief, const tsg_trips *trips, float passes[])
+static nn_status add_trips(nn_context *context, const tsg_relief *relief, const tsg_trips *trips, float passes[])
 {
     for (size_t b = 0; b < tsg_trips_block_count(trips); b++) {
         const tsg_trip_block block = tsg_trips_block(trips, b);
+        NN_TRY(nn_report(context, &(nn_progress){"laying trips over each other", (int64_t)block.first,
+                                                 .total = (int64_t)tsg_trips_count(trips)}));
         for (const tsg_stored_trip *trip = block.trips; trip < block.trips + block.count; trip++) {
             tsg_point from = tsg_fix_point(relief->frame, trip->fixes[0]);
             for (int i = 1; i < trip->fix_count; i++) {
@@ -38,6 +40,7 @@ static void add_trips(const tsg_relief *relief, const tsg_trips *trips, float pa
             }
         }
     }
+    return NN_OK;
 }
 
 static float seen_at(const tsg_raster *seen, const tsg_frame *frame, tsg_point point)
@@ -89,7 +92,7 @@ static nn_status raise_heights(tsg_arena *scratch, const tsg_trips *trips, const
     float *half_blurred = nullptr;
     TSG_TAKE(scratch, passes, size);
     TSG_TAKE(scratch, half_blurred, size);
-    add_trips(relief, trips, passes);
+    NN_TRY(add_trips(scratch->context, relief, trips, passes));
     for (int i = 0; i < size; i++) {
         const tsg_point point = tsg_relief_point(relief, i);
         if (passes[i] > 0 && !tsg_traffic_supports(support, relief->frame, point))

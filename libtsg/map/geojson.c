@@ -8,6 +8,8 @@
 #include <stdcountof.h>
 #include <string.h>
 
+static constexpr int64_t features_per_report = 4096;
+
 typedef struct geojson_reader {
     tsg_map *map;
     tsg_collector *collector;
@@ -99,7 +101,8 @@ static nn_status read_object(geojson_reader *reader, const json_t *object, json_
         for (size_t i = 0; i < json_array_size(coordinates); i++)
             NN_TRY(read_line(reader, json_array_get(coordinates, i), properties));
     if (tsg_json_has_type(object, "Feature")) {
-        reader->feature_number++;
+        if (++reader->feature_number % features_per_report == 0)
+            NN_TRY(nn_report(reader->map->context, &(nn_progress){.stage = tsg_map_reading_stage}));
         reader->way_id = way_id_of(reader, object);
         return read_object(reader, json_object_get(object, "geometry"), json_object_get(object, "properties"));
     }

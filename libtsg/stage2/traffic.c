@@ -97,6 +97,7 @@ static nn_status count_trips(nn_context *context, const tsg_trips *trips, bool i
     }
     qsort(sorted, count, sizeof *sorted, by_vehicle);
 
+    constexpr size_t trips_per_report = 1024;
     tsg_track track = {};
     nn_status status = NN_OK;
     for (size_t i = 0; i < count && status == NN_OK; i++) {
@@ -105,6 +106,8 @@ static nn_status count_trips(nn_context *context, const tsg_trips *trips, bool i
         status = tsg_track_make(context, c->grid, &sorted[i], &track);
         if (status == NN_OK)
             count_track(c, &track);
+        if (status == NN_OK && i % trips_per_report == 0)
+            status = nn_report(context, &(nn_progress){"counting traffic", (int64_t)i, .total = (int64_t)count});
     }
     tsg_track_free(context, &track);
     nn_free(context, sorted);
