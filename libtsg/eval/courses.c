@@ -1,14 +1,14 @@
 #include "eval/courses.h"
 
+#include "eval/rounds.h"
 #include "geo/box.h"
 #include "train/random.h"
 
 static constexpr double top_speed_m_per_s = 200 / 3.6;
-static constexpr double most_points = 1e9;
+static constexpr double most_points = 1e9; /* The index of pieces numbers them in 31 bits. */
 
 typedef struct maker {
     const tsg_gauge *gauge;
-
     tsg_course *courses;
     bool has_times;
 } maker;
@@ -26,7 +26,7 @@ static double point_count(const maker *m, const tsg_stored_trip *trip)
 /* Rounded coordinates often lie right on a border of the cells, so rounding to a float must not take them across. */
 static float in_its_cell(double place_m, double size_m)
 {
-    constexpr double cells = 256;
+    constexpr double cells = 256; /* Of the finest histogram, whose borders include the others'. */
     const float rounded = (float)place_m;
     const bool crossed = (int64_t)(rounded / size_m * cells) != (int64_t)(place_m / size_m * cells);
     return crossed ? nextafterf(rounded, rounded < place_m ? INFINITY : -INFINITY) : rounded;
@@ -121,7 +121,8 @@ nn_status tsg_courses_make(tsg_arena *arena, const tsg_gauge *gauge, const tsg_t
     TSG_TAKE(arena, m.courses, tsg_trips_count(trips));
     TSG_TAKE(arena, counting, tsg_trips_count(trips));
     NN_TRY(lay_out(arena, &m, trips, skipped, set));
-    nn_parallel(arena->context, (int64_t)set->all.count, make_course, &m);
+    set->all.at = m.courses;
+    NN_TRY(tsg_for_each_course(arena->context, "resampling trips", set->all, make_course, &m));
 
     tsg_random random = {.key = key};
     for (size_t i = 0; i < set->all.count; i++) {
@@ -134,7 +135,6 @@ nn_status tsg_courses_make(tsg_arena *arena, const tsg_gauge *gauge, const tsg_t
         if (course.vehicle >= (int64_t)set->vehicle_count)
             set->vehicle_count = (size_t)course.vehicle + 1;
     }
-    set->all.at = m.courses;
     set->counting.at = counting;
     return NN_OK;
 }

@@ -2,10 +2,12 @@
 #include "eval/repeats.h"
 
 #include "eval/marks.h"
+#include "eval/rounds.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 
+static constexpr char stage[] = "looking for repeated fixes";
 static constexpr int run_size = 5;
 static constexpr int64_t least_step_e7 = 300; /* About 3 m. */
 static constexpr int chunk_size = 64;
@@ -18,10 +20,16 @@ typedef struct finder {
 
 static uint64_t hash_of(tsg_stored_fix fix)
 {
-    const uint64_t lon_e6 = ((uint64_t)(fix.lon_e7 + (int64_t)INT32_MAX) + 8) / 10;
-    const uint64_t lat_e6 = ((uint64_t)(fix.lat_e7 + (int64_t)INT32_MAX) + 8) / 10;
+    constexpr int64_t offset_e7 = 2'147'483'655; /* Makes them positive, and its 5 rounds them to the nearest. */
+    const uint64_t lon_e6 = (uint64_t)(fix.lon_e7 + offset_e7) / 10;
+    const uint64_t lat_e6 = (uint64_t)(fix.lat_e7 + offset_e7) / 10;
     const uint64_t mixed = (lon_e6 << 32U | lat_e6) * 0x9e3779b97f4a7c15U;
     return (mixed ^ mixed >> 29U) * 0xbf58476d1ce4e5b9U;
+}
+
+static bool moves(tsg_stored_fix from, tsg_stored_fix to)
+{
+    return llabs((int64_t)to.lon_e7 - from.lon_e7) + llabs((int64_t)to.lat_e7 - from.lat_e7) >= least_step_e7;
 }
 
 /* Gives the marks of up to `chunk_size` runs that end from fix `*next` on. A sum is the same in both directions. */
@@ -30,12 +38,10 @@ static int next_marks(const tsg_stored_trip *trip, int *next, uint64_t marks[sta
     const tsg_stored_fix *fixes = trip->fixes;
     int count = 0;
     uint64_t hashes[run_size] = {};
-    for (int i = *next < run_size ? 0 : *next - run_size + 1, length = 0; i < trip->fix_count && count < chunk_size;
-         *next = ++i) {
-        const bool moves = length > 0 && llabs((int64_t)fixes[i].lon_e7 - fixes[i - 1].lon_e7) +
-                                                 llabs((int64_t)fixes[i].lat_e7 - fixes[i - 1].lat_e7) >=
-                                             least_step_e7;
-        length = moves ? length + 1 : 1;
+    const int first = *next < run_size ? 0 : *next - run_size + 1;
+    for (int i = first, length = 0; i < trip->fix_count && count < chunk_size; i++) {
+        *next = i + 1;
+        length = i > first && moves(fixes[i - 1], fixes[i]) ? length + 1 : 1;
         hashes[i % run_size] = hash_of(fixes[i]);
         const uint64_t sum = hashes[0] + hashes[1] + hashes[2] + hashes[3] + hashes[4];
         if (length >= run_size)
@@ -65,15 +71,19 @@ static nn_status find_repeats(tsg_arena *scratch, tsg_courses courses, finder *f
     NN_TRY(tsg_marks_open(scratch, fix_count, &f->marks));
     TSG_TAKE(scratch, f->met, f->marks.mask + 1);
     uint64_t marks[chunk_size];
-    for (size_t c = 0; c < courses.count; c++)
+    for (size_t c = 0; c < courses.count; c++) {
+        NN_TRY(tsg_report_course(scratch->context, stage, courses, c));
         for (int next = 0, count = 0; (count = next_marks(courses.at[c].source, &next, marks)) > 0;)
             for (int i = 0; i < count; i++)
                 tsg_marks_add(&f->marks, marks[i]);
-    nn_parallel(scratch->context, (int64_t)f->others.count, meet, f);
-    for (size_t c = 0; c < courses.count; c++)
+    }
+    NN_TRY(tsg_for_each_course(scratch->context, stage, f->others, meet, f));
+    for (size_t c = 0; c < courses.count; c++) {
+        NN_TRY(tsg_report_course(scratch->context, stage, courses, c));
         for (int next = 0, count = 0; (count = next_marks(courses.at[c].source, &next, marks)) > 0;)
             for (int i = 0; i < count; i++)
                 repeats[c] = repeats[c] || f->met[tsg_marks_slot(&f->marks, marks[i])];
+    }
     return NN_OK;
 }
 

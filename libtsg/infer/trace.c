@@ -46,6 +46,7 @@ static bool is_straight(const tracer *t, int first, int last)
     return true;
 }
 
+/* Each class takes five times the share of the trips that the one below it does. */
 static const char *class_of(const tracer *t)
 {
     float height = 0;
@@ -66,7 +67,8 @@ static nn_status add_way(tracer *t)
         }
     tsg_way_tags tags = {};
     tsg_way_tags_add(&tags, tsg_text_of("highway"), tsg_text_of(class_of(t)));
-    return tsg_collect_way(t->collector, -++t->way_count, &tags);
+    t->way_count++;
+    return tsg_collect_way(t->collector, -t->way_count, &tags); /* No way of OpenStreetMap has a negative id. */
 }
 
 static bool is_within_way(const tracer *t, int pixel)

@@ -1,7 +1,6 @@
 /* The report from top to bottom. */
+#include "io/c_locale.h"
 #include "report/page.h"
-
-#include <locale.h>
 
 static const char style[] = {
 #embed "style.css" suffix(, 0)
@@ -98,12 +97,12 @@ static void put_scores(const tsg_page *page)
 static void put_footer(const tsg_page *page)
 {
     const tsg_eval_summary *s = &page->e->summary;
-    fprintf(
-        page->out,
-        "<footer>Made by tsg eval from %zu trips of each file, %zu real trips and %zu training trips, at steps of %g "
-        "s, "
-        "in the box %g, %g, %g, %g. A trip counts if it lies in the box, lasts two steps and stays under 200 km/h. ",
-        s->sample_size, s->real_trips, s->train_trips, s->step_s, s->box.west, s->box.south, s->box.east, s->box.north);
+    fprintf(page->out,
+            "<footer>Made by tsg eval from %zu trips of each file, %zu real trips and %zu training trips, at steps of "
+            "%g s, in the box %g, %g, %g, %g. A trip counts if it lies in the box, lasts two steps and stays under 200 "
+            "km/h. ",
+            s->sample_size, s->real_trips, s->train_trips, s->step_s, s->box.west, s->box.south, s->box.east,
+            s->box.north);
     if (!page->e->no_roads)
         tsg_page_text(page, tsg_map_summarize(page->e->options.map).credit);
     fputs("</footer></main></html>\n", page->out);
@@ -128,21 +127,17 @@ static nn_status put_page(tsg_page *page)
 nn_status tsg_evaluation_report(const tsg_evaluation *evaluation, const char *path)
 {
     nn_context *context = evaluation->arena.context;
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
-    if (!plain)
-        return nn_fail(context, NN_ERROR_MEMORY, "out of memory");
     tsg_output *output = nullptr;
     nn_status status = tsg_output_open(context, path, TSG_ACCESS_USUAL, &output);
     if (status == NN_OK) {
         tsg_page page = {tsg_output_stream(output), evaluation, .arena.context = context};
-        const locale_t hosts = uselocale(plain);
+        const locale_t hosts = tsg_use_c_locale();
         status = put_page(&page);
-        uselocale(hosts);
+        tsg_restore_locale(hosts);
         tsg_arena_free(&page.arena);
     }
     if (status == NN_OK)
         status = tsg_output_commit(output);
     tsg_output_destroy(output);
-    freelocale(plain);
     return status;
 }
