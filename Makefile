@@ -70,7 +70,8 @@ $(BUILD)/obj/%.o: %.c | $(READY)
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
-include kernels/kernels.mk kernels/cuda/cuda.mk test/cuda/tests.mk
+include kernels/kernels.mk kernels/cuda/cuda.mk test/cuda/tests.mk apps/mpi/mpi.mk
+all: $(MPI_LIBRARY)
 libnn: $(CUDA_LIBRARY)
 
 # The reader of OSM PBF includes the code that protobuf-c makes from our schema.
@@ -127,7 +128,7 @@ $(BUILD)/test/tsg/%: $(BUILD)/obj/test/tsg/%.o $(call objects,test/tsg/support) 
 PROGRAMS = $(addprefix $(BUILD)/,tsg tsg-bench tsg-town tsg-baseline)
 RUN_TESTS = TSG_BUILD=$(abspath $(BUILD)) CUDA_VISIBLE_DEVICES= test/run
 
-test: $(PROGRAMS) $(CUDA_LIBRARY) $(TESTS) $(STAND_IN)
+test: $(PROGRAMS) $(CUDA_LIBRARY) $(MPI_LIBRARY) $(TESTS) $(STAND_IN)
 	@$(RUN_TESTS) $(TESTS)
 
 # Those that use threads the most, for SANITIZE=thread.

@@ -47,6 +47,7 @@ install-libnn: libnn
 # libtsg embeds the font DejaVu Sans, whose notice must go with it.
 install: all install-libnn
 	$(call install_library,tsg)
+	$(if $(MPI_LIBRARY),install -m 755 -t $(lib) $(MPI_LIBRARY))
 	install -D -m 755 -t $(bin) $(BUILD)/tsg $(BUILD)/tsg-town data/tsg-demo
 	install -D -m 644 -t $(manual) $(BUILD)/tsg.1
 	install -D -m 644 -t $(docs) README.md CHANGELOG.md
@@ -63,7 +64,7 @@ uninstall-libnn:
 
 uninstall: uninstall-libnn
 	$(call uninstall_library,tsg)
-	rm -f $(addprefix $(bin)/,tsg tsg-town tsg-demo) $(manual)/tsg.1
+	rm -f $(addprefix $(bin)/,tsg tsg-town tsg-demo) $(manual)/tsg.1 $(lib)/libtsg-mpi.so
 	rm -rf $(docs)
 	$(REFRESH_LOADER)
 

@@ -121,6 +121,28 @@ void nn_parallel(nn_context *context, int64_t count, void (*task)(void *data, in
 /* 64 random bits that depend on `key` and `counter` alone. Chain it for more indices: f(f(seed, trip), draw). */
 uint64_t nn_random_bits(uint64_t key, uint64_t counter);
 
+/* ---- Teams: processes that train one model together, each on its share of every batch ---- */
+
+/* The host supplies the two exchanges, as with MPI. Every rank calls them in the same order, from the thread that
+ * started the work. They return false if they fail. */
+typedef struct nn_team {
+    int rank, size;
+    /* Replaces the values with their sums over all ranks. Each must get the same bits. */
+    bool (*sum)(void *user, float *values, size_t count);
+    /* Rank r has filled the bytes from starts[r] up to starts[r + 1]. Gives every rank all of them. */
+    bool (*gather)(void *user, void *bytes, const size_t starts[]);
+    void *user;
+} nn_team;
+
+/* From now on the optimisers in new graphs take the mean of all ranks' gradients. So ranks that start from the same
+ * weights keep the same weights. A context starts as rank 0 of 1. Call nn_vet_device() before this, if at all. */
+NN_CHECKED nn_status nn_context_set_team(nn_context *context, nn_team team);
+nn_team nn_context_team(const nn_context *context);
+
+/* The team's two exchanges. Alone, they do nothing. */
+NN_CHECKED nn_status nn_team_sum(nn_context *context, float *values, size_t count);
+NN_CHECKED nn_status nn_team_gather(nn_context *context, void *bytes, const size_t starts[]);
+
 /* ---- Shapes ---- */
 
 enum { NN_MAX_RANK = 6 };

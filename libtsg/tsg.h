@@ -109,16 +109,20 @@ typedef struct tsg_read_options {
     double stay_s;         /* Standing for longer ends a trip, in a log that marks no trips. Default: 300. */
     bool vehicle_per_file; /* The file's name is the vehicle id. */
     tsg_cleaning cleaning;
+    /* Bounds the memory, at about 40 bytes each for reading and training: of more fixes, only a fair sample of the
+     * trips is kept. Each trip counts for 8 more. Only with TSG_CLEAN. Default: no limit. */
+    uint64_t max_fixes;
 } tsg_read_options;
 
 /* Reads CSV with one fix or one trip a row, GPX, GeoJSON and GeoLife .plt files, or folders of them. `options` may be
- * null. */
+ * null. In a team, every rank calls it with the same files, reads a part, and gets all the trips. */
 NN_CHECKED nn_status tsg_trips_read(nn_context *context, const char *const *paths, size_t path_count,
                                     const tsg_read_options *options, tsg_trips **trips);
 void tsg_trips_destroy(tsg_trips *trips);
 
 /* Collects trips from memory. They are copied, and cleaned like those of a file. Of `options`, which may be null, only
- * `timezone`, `gap_s` and `cleaning` count. After tsg_builder_finish(), a builder can only be destroyed. */
+ * `timezone`, `gap_s`, `cleaning` and `max_fixes` count. After tsg_builder_finish(), a builder can only be destroyed.
+ */
 typedef struct tsg_builder tsg_builder;
 
 NN_CHECKED nn_status tsg_builder_create(nn_context *context, const tsg_read_options *options, tsg_builder **builder);
@@ -150,6 +154,7 @@ typedef struct tsg_trips_summary {
     size_t strays; /* Trips that leave the box. */
     double first_time_s, last_time_s;
     double median_step_s;
+    double kept_share;    /* Of the input's trips. Under 1 if it was past `max_fixes`. */
     const char *timezone; /* Empty if none was given. It lives as long as the trips. */
     size_t dropped[TSG_DROP_COUNT];
 } tsg_trips_summary;
@@ -177,6 +182,8 @@ typedef struct tsg_writer tsg_writer;
 
 /* Fails for a name whose extension stands for another format. */
 NN_CHECKED nn_status tsg_writer_create(nn_context *context, const char *path, tsg_access access, tsg_writer **writer);
+/* For a part of a stream, before any trip is added: the first gets this number. SUMO's trips cannot be in parts. */
+NN_CHECKED nn_status tsg_writer_number_from(tsg_writer *writer, uint64_t first_id);
 NN_CHECKED nn_status tsg_writer_add(tsg_writer *writer, const tsg_trip *trip);
 /* Adds all of `trips`. If it is the first thing added and has vehicles, their numbers are written too. */
 NN_CHECKED nn_status tsg_writer_add_all(tsg_writer *writer, const tsg_trips *trips);
@@ -267,7 +274,7 @@ NN_CHECKED nn_status tsg_train_check_map(nn_context *context, const tsg_train_op
 /* The default preset finds the roads by itself if `map` is null or a picture. The model keeps no pointer to the trips,
  * the map or the options. The same input, options and thread count give the same model. Each network reports its steps
  * and losses as progress, and what is left out is told in messages. One that starts with "Warning:" should reach the
- * user. */
+ * user. In a team (see nn_team), every rank calls it with the same trips, map and options, and gets the model. */
 NN_CHECKED nn_status tsg_train(nn_context *context, const tsg_trips *trips, const tsg_map *map,
                                const tsg_train_options *options, tsg_model **model);
 void tsg_model_destroy(tsg_model *model);
@@ -386,6 +393,9 @@ int64_t tsg_sampler_trip_count(const tsg_sampler *sampler);
 /* The trip has no vehicle, and two fixes or more. They are valid until the sampler's next trip.
  * An open departure is a whole second in the training period. Asking for a trip after the last is an error. */
 NN_CHECKED nn_status tsg_sampler_next(tsg_sampler *sampler, tsg_trip *trip);
+
+/* Passes over some trips without making them, so that several samplers can each make a part of one stream. */
+NN_CHECKED nn_status tsg_sampler_skip(tsg_sampler *sampler, int64_t count);
 
 /* A trip's stay on one way of the map. */
 typedef struct tsg_road_visit {

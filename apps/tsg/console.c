@@ -164,6 +164,8 @@ static void show_progress(console *screen, const nn_progress *progress)
 static bool on_progress(void *user, const nn_progress *progress)
 {
     console *screen = user;
+    if (screen->is_follower)
+        return stop_signal == 0 || nn_context_team(screen->context).size > 1; /* The first saves, and ends them all. */
     for (int i = 0; screen->log && i < progress->measure_count; i++)
         fprintf(screen->log, "%s,%lld,%.3f,%s,%.9g\n", progress->stage, (long long)progress->done,
                 now_s() - screen->started_s, progress->measures[i].name, progress->measures[i].value);
@@ -207,18 +209,27 @@ int run_command(const command_line *line, nn_status (*work)(console *screen, voi
 {
     catch_signals();
     const char *terminal = getenv("TERM"); // NOLINT(concurrency-mt-unsafe): no other thread runs yet.
-    console screen = {.quiet = line->quiet,
+    console screen = {.quiet = line->quiet || line->ranks.rank > 0,
+                      .is_follower = line->ranks.rank > 0,
                       .on_terminal = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0),
                       .started_s = now_s()};
-    const nn_context_options options = {.threads = line->threads, .progress = on_progress, .user = &screen};
+    const bool has_ranks = line->ranks.size > 1;
+    if (has_ranks)
+        take_own_gpu(line->ranks);
+    const int threads = has_ranks && line->threads == 0 ? threads_for_rank(line->ranks) : line->threads;
+    const nn_context_options options = {.threads = threads, .progress = on_progress, .user = &screen};
     if (nn_context_create(&options, &screen.context) != NN_OK) {
         fputs("tsg: cannot start the threads; try fewer with --threads\n", stderr);
         return exit_failed;
     }
     const nn_status status = work(&screen, job);
     clear_progress(&screen);
+    /* All ranks meet most faults at once. Then the first tells of it, and ends the others before they do. */
+    if (status != NN_OK && screen.is_follower)
+        sleep(patience_s);
     const int exit_code = status == NN_OK ? exit_done : report_failure(&screen, line->command, status);
     nn_context_destroy(screen.context);
+    leave_ranks(exit_code);
     /* A shell stops its script only if the program died of the signal. */
     if (status != NN_OK && stop_signal)
         die_of(stop_signal);

@@ -7,7 +7,8 @@ typedef struct console {
     nn_context *context;
     FILE *log; /* If it is set, each report of losses goes there too, as CSV. */
     bool quiet, on_terminal;
-    bool line_open; /* A terminal shows a line of progress, which the next one replaces. */
+    bool is_follower; /* Any rank but the first, which does all the talking. */
+    bool line_open;   /* A terminal shows a line of progress, which the next one replaces. */
     bool stage_shown;
     char stage[80];
     int64_t first_done, latest_done;

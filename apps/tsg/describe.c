@@ -40,6 +40,9 @@ static void print_credit(FILE *stream, const char *credit)
 void print_trips(FILE *stream, const tsg_trips_summary *trips)
 {
     fprintf(stream, "Trips: %zu, with %zu fixes about %g s apart\n", trips->trips, trips->fixes, trips->median_step_s);
+    if (trips->kept_share < 1)
+        fprintf(stream, "  sample    a fair %.3g %% of about %.0f trips, as the input is past --max-fixes\n",
+                100 * trips->kept_share, (double)trips->trips / trips->kept_share);
     if (trips->vehicles > 0)
         fprintf(stream, "  vehicles  %zu\n", trips->vehicles);
     else

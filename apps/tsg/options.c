@@ -134,7 +134,7 @@ static int apply_options(const char *command, const option_table *table, int arg
 
 bool parse_command_line(const command_spec *command, int argc, char **argv, command_line *line, int *exit_code)
 {
-    *line = (command_line){.command = command->name};
+    *line = (command_line){.command = command->name, .ranks = launched_ranks()};
     bool help = false;
     const option_spec common[] = {
         {"threads", 0, "N", parse_small, &line->threads, "threads to use (one for each processor)"},
@@ -156,5 +156,7 @@ bool parse_command_line(const command_spec *command, int argc, char **argv, comm
     line->file_count = (size_t)(argc - optind);
     if (*exit_code == exit_done && !help && line->file_count == 0)
         *exit_code = usage_error(command->name, "name %s", command->files);
+    if (*exit_code == exit_done && line->ranks.size > 1 && !command->divides)
+        *exit_code = usage_error(command->name, "only train and sample run on several ranks");
     return *exit_code == exit_done && !help;
 }

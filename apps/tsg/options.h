@@ -1,6 +1,7 @@
 /* A command's options as a table, from which both the parser and --help are made. */
 #pragma once
 
+#include "ranks.h"
 #include "tsg.h"
 
 enum { exit_done = 0, exit_failed = 1, exit_usage = 2 };
@@ -25,6 +26,10 @@ typedef struct optional_place {
     bool given;
 } optional_place;
 
+typedef struct shard {
+    int index, count; /* A count of 0: none was given. */
+} shard;
+
 /* Reads `text` into `target`. Returns null, or what it expected. */
 typedef const char *value_parser(const char *text, void *target);
 
@@ -36,6 +41,7 @@ value_parser parse_small;      /* int, from 1 */
 value_parser parse_positive;   /* double */
 value_parser parse_factor;     /* optional_number, from 0 */
 value_parser parse_days;       /* int, from 1 */
+value_parser parse_shard;      /* shard */
 value_parser parse_place;      /* optional_place */
 value_parser parse_box;        /* optional_box */
 value_parser parse_date_order; /* tsg_date_order */
@@ -57,6 +63,7 @@ typedef struct command_spec {
     const option_spec *options;
     tsg_read_options *reading; /* If these are set, the command takes the input options. */
     tsg_mode *mode;
+    bool divides; /* Among the ranks of mpirun. */
 } command_spec;
 
 /* What every command takes. */
@@ -66,6 +73,7 @@ typedef struct command_line {
     size_t file_count;
     int threads;
     bool quiet;
+    ranks ranks;
 } command_line;
 
 /* Returns true to go on. Otherwise it has printed the help or a complaint, and has set `*exit_code`. */

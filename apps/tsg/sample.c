@@ -2,6 +2,7 @@
 #include "console.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <string.h>
 
 static constexpr int64_t default_trip_count = 1000;
@@ -12,6 +13,8 @@ typedef struct sample_job {
     optional_box box;
     tsg_transfer_options transfer;
     int64_t trip_count;
+    shard part;
+    char part_paths[2][PATH_MAX]; /* Under mpirun: of the trips and the routes. */
     optional_number noise;
     optional_place from, to;
     tsg_date_order date_order;
@@ -113,6 +116,11 @@ static nn_status only_explain(console *screen, sample_job *job)
     return NN_OK;
 }
 
+static int64_t part_start(int64_t trip_count, int index, int count)
+{
+    return trip_count / count * index + trip_count % count * index / count;
+}
+
 static nn_status sample(console *screen, sample_job *job)
 {
     nn_context *context = screen->context;
@@ -120,18 +128,27 @@ static nn_status sample(console *screen, sample_job *job)
     int64_t trip_count = tsg_sampler_trip_count(job->sampler);
     if (trip_count == TSG_ENDLESS)
         trip_count = job->trip_count > 0 ? job->trip_count : default_trip_count;
+    int64_t first = 0;
+    if (job->part.count > 0) {
+        first = part_start(trip_count, job->part.index, job->part.count);
+        trip_count = part_start(trip_count, job->part.index + 1, job->part.count) - first;
+        NN_TRY(tsg_writer_number_from(job->writer, (uint64_t)first));
+        NN_TRY(tsg_sampler_skip(job->sampler, first));
+    }
     size_t fix_count = 0;
     for (int64_t done = 0; done < trip_count; done++) {
         tsg_trip trip;
         NN_TRY(nn_report(context, &(nn_progress){.stage = "sampling", .done = done, .total = trip_count}));
         NN_TRY(tsg_sampler_next(job->sampler, &trip));
-        NN_TRY(write_trip(job, done, &trip));
+        NN_TRY(write_trip(job, first + done, &trip));
         fix_count += trip.fix_count;
     }
     NN_TRY(job->routes ? tsg_output_close(job->routes) : NN_OK);
     NN_TRY(tsg_writer_finish(job->writer));
     NN_TRY(job->routes ? tsg_output_commit(job->routes) : NN_OK);
     announce(screen, "Wrote %" PRId64 " trips with %zu fixes in %s.", trip_count, fix_count, time_so_far(screen).text);
+    if (job->line.ranks.size > 1)
+        announce(screen, "That is %s. The other %d parts are named likewise.", job->output_path, job->part.count - 1);
     const double left_out = tsg_sampler_dwell_left_out(job->sampler);
     if (left_out > 0)
         announce(screen, "The link left out %.1f %% of stage 1's dwell time.", 100 * left_out);
@@ -167,11 +184,43 @@ static const char *complaint_about(const sample_job *job)
         return "--days and --scale need --start, the first date";
     if (job->start && job->departure)
         return "--start and --depart both set the departures, so give only one";
+    if (job->part.count > 0 && !job->output_path)
+        return "--shard needs -o";
+    if (job->line.ranks.size > 1 && (!job->output_path || !is_plain_file(job->output_path) ||
+                                     (job->routes_path && !is_plain_file(job->routes_path))))
+        return "each rank writes a file of its own, so -o and --routes must name files";
     if (!job->map_path && (job->box.given || job->transfer.timezone))
         return "--box and --timezone describe the city of --map";
     if (job->routes_path && strcmp(job->routes_path, "-") == 0 && strcmp(job->output_path, "-") == 0)
         return "only one output can go to standard output";
     return nullptr;
+}
+
+/* "trips.csv.gz" becomes "trips.03-of-16.csv.gz". */
+static const char *name_part(const char *path, shard part, char name[static PATH_MAX])
+{
+    const char *base = basename(path);
+    const char *end = base + strlen(base);
+    if (end - base > 3 && strcasecmp(end - 3, ".gz") == 0)
+        end -= 3;
+    const char *dot = memrchr(base, '.', (size_t)(end - base));
+    const char *extension = dot ? dot : end;
+    snprintf(name, PATH_MAX, "%.*s.%0*d-of-%d%s", (int)(extension - path), path, snprintf(nullptr, 0, "%d", part.count),
+             part.index, part.count, extension);
+    return name;
+}
+
+/* The ranks need not talk to each other. With --shard, each is told its part and its file already. */
+static void divide_among_ranks(sample_job *job)
+{
+    if (job->part.count > 0)
+        job->line.ranks.size = 1;
+    if (job->line.ranks.size == 1)
+        return;
+    job->part = (shard){job->line.ranks.rank, job->line.ranks.size};
+    job->output_path = name_part(job->output_path, job->part, job->part_paths[0]);
+    if (job->routes_path)
+        job->routes_path = name_part(job->routes_path, job->part, job->part_paths[1]);
 }
 
 int sample_command(int argc, char **argv)
@@ -185,6 +234,8 @@ int sample_command(int argc, char **argv)
         {"explain", 0, "DIR", parse_text, (void *)&job.explain_path,
          "draws the first trip at each step of its making, as\nPNG files in this folder; -o may then be left out"},
         {"count", 'n', "N", parse_count, &job.trip_count, "the number of trips (1000)"},
+        {"shard", 0, "I/K", parse_shard, &job.part,
+         "makes only part I of K, counted from 0; the parts\ntogether are the trips of one run"},
         {"seed", 0, "N", parse_seed, &job.sampling.seed, "another seed gives other trips (0)"},
         {"step", 0, "SECONDS", parse_positive, &job.sampling.step_s,
          "even steps between fixes (gaps like the training\ndata's; 3 for the paper's presets)"},
@@ -216,10 +267,14 @@ int sample_command(int argc, char **argv)
                     "  tsg sample city.tsg -n 10 --from -8.67,41.237 --depart 2026-03-02T03:00 -o -\n"
                     "  tsg sample city.tsg --start 2026-03-02 --days 7 --scale 2 --step 5 -o week.csv",
         .files = "the model",
-        .options = options};
+        .options = options,
+        .divides = true};
     int exit_code = exit_done;
     if (!parse_command_line(&command, argc, argv, &job.line, &exit_code))
         return exit_code;
     const char *complaint = complaint_about(&job);
-    return complaint ? usage_error(command.name, "%s", complaint) : run_command(&job.line, work, &job);
+    if (complaint)
+        return usage_error(command.name, "%s", complaint);
+    divide_among_ranks(&job);
+    return run_command(&job.line, work, &job);
 }

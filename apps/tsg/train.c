@@ -3,15 +3,20 @@
 #include "describe.h"
 
 #include <limits.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+/* Lets all 1.7 million of Porto's trips through, and keeps a training within 4 GB. */
+static constexpr int64_t default_max_fixes = 100'000'000;
 
 typedef struct train_job {
     command_line line;
     const char *model_path, *map_path, *holdout_path, *log_path, *lender_path, *device;
     optional_box box;
     tsg_read_options reading;
+    int64_t max_fixes;
     tsg_mode mode;
     tsg_train_options training;
     char checkpoint_path[PATH_MAX + sizeof ".checkpoint"];
@@ -30,7 +35,7 @@ static nn_status check_job(nn_context *context, const train_job *job)
     const char *const paths[] = {job->map_path,     job->lender_path, job->model_path,
                                  job->holdout_path, job->log_path,    job->training.checkpoint};
     int to_standard_output = 0;
-    for (size_t i = 2; i < sizeof paths / sizeof *paths; i++) {
+    for (size_t i = 2; job->model_path && i < sizeof paths / sizeof *paths; i++) {
         if (!paths[i])
             continue;
         NN_TRY(tsg_output_check(context, paths[i], job->line.files, job->line.file_count));
@@ -46,6 +51,7 @@ static nn_status read_inputs(console *screen, train_job *job)
 {
     nn_context *context = screen->context;
     NN_TRY(tsg_trips_read(context, job->line.files, job->line.file_count, &job->reading, &job->trips));
+    malloc_trim(0); /* Reading has freed many small blocks, which the large ones of training cannot use. */
     tsg_trips_summary trips;
     NN_TRY(tsg_trips_summarize(job->trips, &trips));
     clear_progress(screen);
@@ -87,7 +93,8 @@ static nn_status train(console *screen, train_job *job)
     job->training.stage2_from = job->lender;
     NN_TRY(check_job(context, job));
     NN_TRY(choose_device(context, job->device));
-    if (job->holdout_path)
+    NN_TRY(job->line.ranks.size > 1 ? join_ranks(context) : NN_OK);
+    if (job->holdout_path && job->model_path)
         NN_TRY(tsg_writer_create(context, job->holdout_path, TSG_ACCESS_OWNER_ONLY, &job->holdout));
     if (job->log_path) {
         NN_TRY(tsg_output_open(context, job->log_path, TSG_ACCESS_USUAL, &job->log));
@@ -95,10 +102,12 @@ static nn_status train(console *screen, train_job *job)
         fputs("stage,step,seconds,measure,value\n", screen->log);
     }
     NN_TRY(read_inputs(screen, job));
-    if (job->holdout)
+    if (job->holdout_path)
         NN_TRY(tsg_trips_hold_out(job->trips, job->training.seed, &job->rest, &job->held_out));
     NN_TRY(tsg_train(context, job->rest ? job->rest : job->trips, job->map, &job->training, &job->model));
     screen->log = nullptr;
+    if (!job->model_path)
+        return NN_OK;
     NN_TRY(write_outputs(job));
     if (job->training.checkpoint)
         (void)unlink(job->training.checkpoint);
@@ -136,7 +145,7 @@ static void place_checkpoint(train_job *job)
 
 static int parse_and_run(int argc, char **argv, text_list settings)
 {
-    train_job job = {.device = "auto"};
+    train_job job = {.device = "auto", .max_fixes = default_max_fixes};
     tsg_train_options *training = &job.training;
     const option_spec options[] = {
         {"output", 'o', "MODEL", parse_text, (void *)&job.model_path, "the model file to write"},
@@ -155,6 +164,8 @@ static int parse_and_run(int argc, char **argv, text_list settings)
         {"min-support", 0, "K", parse_small, &training->min_support,
          "leaves out trips that start or end where fewer\nvehicles do; 1 turns this protection off (5)"},
         {"independent-trips", 0, nullptr, nullptr, &training->independent_trips, "counts each trip as a vehicle"},
+        {"max-fixes", 0, "N", parse_count, &job.max_fixes,
+         "of a larger input, learns from a fair sample of the\ntrips; each million takes 40 MB (100000000)"},
         {"resume", 0, nullptr, nullptr, &training->resume,
          "goes on from the checkpoint of a training that was\nstopped; give the same files and options"},
         {"checkpoint", 0, "FILE", parse_text, (void *)&training->checkpoint,
@@ -176,7 +187,8 @@ static int parse_and_run(int argc, char **argv, text_list settings)
         .files = "the trips to learn from",
         .options = options,
         .reading = &job.reading,
-        .mode = &job.mode};
+        .mode = &job.mode,
+        .divides = true};
     int exit_code = exit_done;
     if (!parse_command_line(&command, argc, argv, &job.line, &exit_code))
         return exit_code;
@@ -187,6 +199,9 @@ static int parse_and_run(int argc, char **argv, text_list settings)
     place_checkpoint(&job);
     if (training->checkpoint ? !is_plain_file(training->checkpoint) : training->resume)
         return usage_error(command.name, "a checkpoint must be a file: name one with --checkpoint");
+    if (job.line.ranks.rank > 0) /* The first writes every file. */
+        job.model_path = job.log_path = nullptr;
+    job.reading.max_fixes = (uint64_t)job.max_fixes;
     training->box = box_if_given(&job.box);
     training->settings = settings.items;
     training->setting_count = settings.count;

@@ -52,6 +52,17 @@ const char *parse_small(const char *text, void *target)
     return read_int(text, 1024, target) ? nullptr : "a whole number from 1 to 1024";
 }
 
+const char *parse_shard(const char *text, void *target)
+{
+    shard *part = target;
+    char *slash = nullptr;
+    const unsigned long index = strtoul(text, &slash, 10);
+    const bool fits = *text >= '0' && *text <= '9' && *slash == '/' && read_int(slash + 1, 1'000'000, &part->count) &&
+                      index < (unsigned long)part->count;
+    part->index = (int)index;
+    return fits ? nullptr : "I/K, where I counts from 0 to K - 1";
+}
+
 const char *parse_days(const char *text, void *target)
 {
     return read_int(text, 36'525, target) ? nullptr : "a whole number from 1 to 36525";

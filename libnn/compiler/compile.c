@@ -52,7 +52,8 @@ static nn_status emit(nn_program *program)
         const nn_node *node = nn_node_of(program->graph, step->first);
         step->first_operand = program->operand_count;
         NN_TRY(nn_is_fusable(node) ? nn_emit_map(program, step) : emit_single(program, step));
-        const size_t scratch = node->at.custom ? 0 : store->backend->scratch_bytes(&step->kernel, store->host.threads);
+        const bool on_host = node->op->kind == NN_KIND_CUSTOM;
+        const size_t scratch = on_host ? 0 : store->backend->scratch_bytes(&step->kernel, store->host.threads);
         if (scratch > program->scratch_bytes)
             program->scratch_bytes = scratch;
     }

@@ -49,6 +49,7 @@ nn_status nn_context_create(const nn_context_options *options, nn_context **cont
         return NN_ERROR_MEMORY;
     memset(made, 0, sizeof *made);
     made->options = chosen;
+    made->team.size = 1;
     pthread_mutex_init(&made->error_lock, nullptr);
     const nn_status status = nn_pool_create(made, chosen.threads, &made->pool);
     if (status == NN_OK)

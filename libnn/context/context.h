@@ -17,6 +17,7 @@ struct nn_context {
     nn_context_options options;
     nn_pool *pool;
     nn_device device;
+    nn_team team;
     pthread_mutex_t error_lock;
     int latest_failure;
     nn_failure failures[nn_failure_count];

@@ -35,7 +35,7 @@ static nn_value find_gradients(nn_graph *g, nn_value loss, double clip_norm, par
     nn_grads(g, loss, p.values, p.count, p.gradients);
     for (int i = 0; i < p.count; i++)
         p.gradients[i] = nn_reshape(g, p.gradients[i], NN_SHAPE(-1));
-    nn_value flat = nn_concat(g, p.gradients, p.count, 0);
+    nn_value flat = nn_team_mean(g, nn_concat(g, p.gradients, p.count, 0));
     const nn_value norm = nn_sqrt(g, nn_sum(g, nn_square(g, flat)));
     if (clip_norm > 0)
         flat = nn_div(g, flat, nn_maximum(g, nn_scale(g, norm, 1 / clip_norm), nn_constant(g, 1)));

@@ -1,4 +1,4 @@
-/* Ops that the user defines. */
+/* Ops that the host runs: those that the user defines, and the sum over a team. */
 #include "ops/ops.h"
 
 static nn_value custom_gradient(nn_graph *g, nn_value self, nn_value upstream, int which)
@@ -27,4 +27,14 @@ nn_value nn_custom(nn_graph *g, const nn_custom_op *op, const nn_value inputs[])
     if (!op->shape(shapes, &shape))
         return nn_graph_fail(g, "%s: its inputs do not fit", op->name);
     return nn_add_node(g, &custom_op, shape, (nn_attributes){.custom = op}, inputs, op->input_count);
+}
+
+const nn_op nn_team_sum_op = {.name = "team_sum", .kind = NN_KIND_CUSTOM};
+
+nn_value nn_team_mean(nn_graph *g, nn_value x)
+{
+    const int size = nn_context_team(g->context).size;
+    if (size == 1)
+        return x;
+    return nn_scale(g, nn_add_node(g, &nn_team_sum_op, nn_shape_of(g, x), (nn_attributes){}, &x, 1), 1. / size);
 }

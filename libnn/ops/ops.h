@@ -3,7 +3,8 @@
 
 #include "graph/graph.h"
 
-extern const nn_op nn_parameter_op, nn_add_op, nn_reshape_op, nn_broadcast_op, nn_slice_op, nn_product_op;
+extern const nn_op nn_parameter_op, nn_add_op, nn_reshape_op, nn_broadcast_op, nn_slice_op, nn_product_op,
+    nn_team_sum_op;
 
 /* Every element is `value`. */
 nn_value nn_filled(nn_graph *g, nn_shape shape, double value);
@@ -20,6 +21,9 @@ void nn_assign_again(nn_graph *g, nn_value stored, nn_value next);
 /* Like nn_sum_to(). */
 nn_value nn_mean_to(nn_graph *g, nn_value x, nn_shape shape);
 nn_value nn_max_to(nn_graph *g, nn_value x, nn_shape shape);
+
+/* The mean of x over the ranks of the context's team, with no gradient. */
+nn_value nn_team_mean(nn_graph *g, nn_value x);
 
 /* Whether x has four axes. If not, the graph fails. */
 bool nn_is_picture(nn_graph *g, const char *op_name, nn_value x);

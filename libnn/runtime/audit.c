@@ -139,10 +139,11 @@ nn_status nn_profile(nn_workspace *workspace, nn_draw draw, int runs, FILE *to)
     if (!timings)
         return NN_ERROR_MEMORY;
     double total_s = 0;
+    nn_status status = NN_OK;
     for (int run = 0; run < runs; run++, draw.step++)
-        for (size_t i = 0; i < program->step_count; i++) {
+        for (size_t i = 0; i < program->step_count && status == NN_OK; i++) {
             const double start_s = now_s();
-            nn_run_step(workspace, &program->steps[i], draw);
+            status = nn_run_step(workspace, &program->steps[i], draw);
             const double share_s = (now_s() - start_s) / runs;
             timings[i].seconds += share_s;
             total_s += share_s;
@@ -154,6 +155,7 @@ nn_status nn_profile(nn_workspace *workspace, nn_draw draw, int runs, FILE *to)
         fprintf(to, "%9.3f %5.1f%% %5d  %s\n", 1e3 * timings[i].seconds, 100 * timings[i].seconds / total_s,
                 timings[i].steps, timings[i].name.text);
     nn_free(program->context, timings);
+    NN_TRY(status);
     NN_TRY(nn_device_status(program->store));
     return nn_finish_printing(program->context, to);
 }
@@ -185,7 +187,7 @@ nn_status nn_run_checked(nn_workspace *workspace, nn_draw draw)
 {
     const nn_program *program = workspace->program;
     for (size_t i = 0; i < program->step_count; i++) {
-        nn_run_step(workspace, &program->steps[i], draw);
+        NN_TRY(nn_run_step(workspace, &program->steps[i], draw));
         NN_TRY(nn_device_status(program->store));
         for (nn_value x = program->steps[i].first; x.id; x = program->placements[x.id].next)
             if (program->placements[x.id].kept && !is_finite(workspace, x))

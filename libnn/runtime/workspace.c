@@ -43,7 +43,7 @@ nn_status nn_workspace_create(const nn_program *program, nn_workspace **workspac
     made->program = program;
     made->memory = store->backend->memory->allocate(&store->host, nn_program_workspace_bytes(program));
     made->addresses = nn_alloc(program->context, program->operand_count, sizeof *made->addresses);
-    made->staging = nn_alloc(program->context, program->staging_size, sizeof *made->staging);
+    made->staging = nn_alloc(program->context, program->staging_size, sizeof(double));
     made->packed = nn_alloc(program->context, program->step_count, sizeof *made->packed);
     if (!made->memory || !made->addresses || !made->staging || !made->packed) {
         nn_workspace_destroy(made);
@@ -144,12 +144,23 @@ static void run_custom(nn_workspace *workspace, nn_value x, void *const addresse
     nn_upload(g->store, addresses[0], next, sizeof *next, (size_t)nn_shape_size(node->shape));
 }
 
+static nn_status sum_over_team(nn_workspace *workspace, nn_value x, void *const addresses[])
+{
+    const nn_graph *g = workspace->program->graph;
+    const size_t count = (size_t)nn_shape_size(nn_shape_of(g, x));
+    float *values = workspace->staging;
+    nn_download(g->store, values, sizeof *values, addresses[1], count);
+    NN_TRY(nn_team_sum(g->context, values, count));
+    nn_upload(g->store, addresses[0], values, sizeof *values, count);
+    return NN_OK;
+}
+
 static kernel_draw draw_of(nn_draw draw)
 {
     return (kernel_draw){draw.seed, draw.step, draw.first_sample};
 }
 
-void nn_run_step(nn_workspace *workspace, const nn_step *step, nn_draw draw)
+nn_status nn_run_step(nn_workspace *workspace, const nn_step *step, nn_draw draw)
 {
     const nn_program *program = workspace->program;
     const kernel_backend *backend = program->store->backend;
@@ -157,18 +168,20 @@ void nn_run_step(nn_workspace *workspace, const nn_step *step, nn_draw draw)
     /* Counted at a run's first step, so that a run that is cut short counts too. */
     for (size_t i = 0; step == program->steps && i < program->graph->assignment_count; i++)
         ++*program->graph->assignments[i].tensor->version;
+    if (nn_node_of(program->graph, step->first)->op == &nn_team_sum_op)
+        return sum_over_team(workspace, step->first, addresses);
     if (is_custom(program, step)) {
         run_custom(workspace, step->first, addresses);
-        return;
+        return NN_OK;
     }
     if (workspace->prepared) {
         backend->device->run(workspace->prepared, (size_t)(step - program->steps), 1, draw_of(draw));
-        return;
+        return NN_OK;
     }
     if (step->packs) {
         uint64_t *seen = &workspace->packed[step - program->steps];
         if (*seen == *step->packs->version)
-            return;
+            return NN_OK;
         *seen = *step->packs->version;
     }
     const kernel_call call = {.host = &program->store->host,
@@ -177,6 +190,7 @@ void nn_run_step(nn_workspace *workspace, const nn_step *step, nn_draw draw)
                                   (char *)workspace->memory + (size_t)program->workspace_size * backend->real_size,
                               .draw = draw_of(draw)};
     backend->run(&step->kernel, addresses, &call);
+    return NN_OK;
 }
 
 nn_status nn_run(nn_workspace *workspace, nn_draw draw)
@@ -187,6 +201,6 @@ nn_status nn_run(nn_workspace *workspace, nn_draw draw)
         program->store->backend->device->run(workspace->prepared, 0, program->step_count, draw_of(draw));
     else
         for (size_t i = 0; i < program->step_count; i++)
-            nn_run_step(workspace, &program->steps[i], draw);
+            NN_TRY(nn_run_step(workspace, &program->steps[i], draw));
     return nn_device_status(program->store);
 }

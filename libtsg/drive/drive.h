@@ -76,10 +76,13 @@ typedef struct tsg_driver_options {
 [[nodiscard]] nn_status tsg_driver_create(const tsg_drive *drive, tsg_driver_options options, tsg_driver **driver);
 void tsg_driver_destroy(tsg_driver *driver);
 
+/* The trips that one thread makes at a time. */
+constexpr int tsg_shift_trips = 256;
+
 /* The most trips that one call makes. It grows with the thread count, and changes no trip. */
 size_t tsg_driver_capacity(const tsg_driver *driver);
 
-/* Makes `count` trips, numbered from `first_trip`, which must be a multiple of a quarter of the capacity. `wishes` has
+/* Makes `count` trips, numbered from `first_trip`, which must be a multiple of tsg_shift_trips. `wishes` has
  * one for each, or is null. A trip depends only on the model, the options, its number and its wish. The trips are valid
  * until the next call. */
 [[nodiscard]] nn_status tsg_driver_make(tsg_driver *driver, uint64_t first_trip, const tsg_wish wishes[], size_t count,

@@ -20,8 +20,10 @@ static nn_status open_shifts(tsg_driver *driver)
         shift->linker =
             (tsg_linker){context, &drive->settings, &drive->router, drive->usage, .balance = &drive->balance};
         NN_TRY(nn_workspace_create(drive->planner.program, &shift->source.workspace));
-        NN_TRY(tsg_search_open(&driver->arena, drive->roads.junction_count, &shift->linker.search));
     }
+    TSG_TAKE(&driver->arena, driver->searches, nn_thread_count(context));
+    for (int i = 0; i < nn_thread_count(context); i++)
+        NN_TRY(tsg_search_open(&driver->arena, drive->roads.junction_count, &driver->searches[i]));
     return NN_OK;
 }
 
@@ -171,13 +173,15 @@ static nn_status work_shift(const order *o, tsg_shift *shift, size_t first, int 
     return NN_OK;
 }
 
-static void shift_task(void *data, int64_t index, int)
+static void shift_task(void *data, int64_t index, int thread)
 {
     const order *o = data;
     const size_t first = (size_t)index * tsg_shift_trips;
     const size_t left = o->count - first;
     tsg_shift *shift = &o->driver->shifts[index];
+    shift->linker.search = o->driver->searches[thread];
     shift->status = work_shift(o, shift, first, left < tsg_shift_trips ? (int)left : tsg_shift_trips);
+    o->driver->searches[thread] = shift->linker.search;
 }
 
 static void stock_task(void *data, int64_t part, int thread)

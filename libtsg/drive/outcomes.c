@@ -1,5 +1,7 @@
 #include "drive/outcomes.h"
 
+#include "parallel/team.h"
+
 #include <string.h>
 
 static constexpr float shape_rate = 0.8F;
@@ -102,6 +104,36 @@ void tsg_outcomes_note(tsg_outcomes *o, const tsg_plan *plan, tsg_route route, c
     noted->keys[ROUTE_LENGTH] = tsg_length_bin(tsg_route_length_m(route));
     for (tsg_end end = 0; end < TSG_END_COUNT; end++)
         o->found_ends[end][tsg_lane_of(&o->drive->roads, tsg_route_end(route, end)) / 2]++;
+}
+
+static nn_status join(tsg_outcomes *o, tsg_parcel *parcel)
+{
+    NN_TRY(tsg_parcel_add(parcel, &o->found_time, sizeof o->found_time));
+    NN_TRY(tsg_parcel_add(parcel, &o->count, sizeof o->count));
+    NN_TRY(tsg_parcel_add(parcel, o->trips, (size_t)o->count * sizeof *o->trips));
+    NN_TRY(tsg_parcel_exchange(parcel));
+    o->found_time = (tsg_time_use){};
+    for (o->count = 0; parcel->taken < parcel->size;) {
+        const tsg_time_use *time = tsg_parcel_take(parcel, sizeof *time);
+        const int count = *(const int *)tsg_parcel_take(parcel, sizeof count);
+        const size_t size = (size_t)count * sizeof *o->trips;
+        memcpy(o->trips + o->count, tsg_parcel_take(parcel, size), size);
+        o->count += count;
+        o->found_time.all_s += time->all_s;
+        o->found_time.standing_s += time->standing_s;
+        o->found_time.summed_speeds += time->summed_speeds;
+    }
+    for (tsg_end end = 0; end < TSG_END_COUNT; end++)
+        NN_TRY(nn_team_sum(parcel->context, o->found_ends[end], (size_t)o->drive->roads.stretch_count));
+    return NN_OK;
+}
+
+nn_status tsg_outcomes_join(tsg_outcomes *outcomes)
+{
+    tsg_parcel parcel = {.context = outcomes->drive->arena.context};
+    const nn_status status = join(outcomes, &parcel);
+    nn_free(parcel.context, parcel.bytes);
+    return status;
 }
 
 static void weigh(tsg_outcomes *o)

@@ -28,6 +28,8 @@ typedef struct tsg_outcomes {
 [[nodiscard]] nn_status tsg_outcomes_open(tsg_drive *drive, const tsg_real_fleet *fleet, int trip_count,
                                           tsg_outcomes *outcomes);
 void tsg_outcomes_note(tsg_outcomes *outcomes, const tsg_plan *plan, tsg_route route, const tsg_driven_trip *trip);
+/* Adds what the other ranks have noted in this round. */
+[[nodiscard]] nn_status tsg_outcomes_join(tsg_outcomes *outcomes);
 /* The mean speed of this round's trips over that of the real ones. */
 float tsg_outcomes_speed_ratio(const tsg_outcomes *outcomes);
 /* The share of this round's trips that would have to change for it to be like the real ones, in the worst of the traits

@@ -24,9 +24,6 @@ struct tsg_drive {
 /* Needs the ends. Leaves the balance and the costs to be set. */
 [[nodiscard]] nn_status tsg_drive_open_stages(tsg_drive *drive, const nn_archive *archive);
 
-/* The trips that one thread makes at a time. */
-constexpr int tsg_shift_trips = 256;
-
 typedef struct tsg_shift {
     nn_status status;
     tsg_plan_source source;
@@ -46,6 +43,7 @@ struct tsg_driver {
     tsg_driver_options options;
     tsg_shift *shifts;
     int shift_count;
-    tsg_stock *stock; /* Drawn when the first wish needs it. */
+    tsg_search *searches; /* Each thread lends its own to the shift in hand: they are as large as the map. */
+    tsg_stock *stock;     /* Drawn when the first wish needs it. */
     tsg_driven_trip *trips;
 };

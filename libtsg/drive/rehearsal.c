@@ -24,12 +24,16 @@ typedef struct rehearsal {
     float misfit; /* Of the latest round. */
 } rehearsal;
 
+/* Each rank makes some whole shifts, and then all have what the round showed. */
 static nn_status make_trips(rehearsal *r, int round)
 {
     const size_t capacity = tsg_driver_capacity(r->driver);
     r->driver->options.seed = nn_random_bits(r->seed, (uint64_t)round);
-    for (size_t done = 0, count = 0; done < (size_t)r->trip_count; done += count) {
-        count = (size_t)r->trip_count - done < capacity ? (size_t)r->trip_count - done : capacity;
+    nn_context *context = r->drive->arena.context;
+    const tsg_share shifts = tsg_share_of(context, (r->trip_count + tsg_shift_trips - 1) / tsg_shift_trips);
+    const size_t end = (size_t)fmin((shifts.first + shifts.count) * tsg_shift_trips, r->trip_count);
+    for (size_t done = (size_t)shifts.first * tsg_shift_trips, count = 0; done < end; done += count) {
+        count = end - done < capacity ? end - done : capacity;
         const tsg_driven_trip *trips = nullptr;
         NN_TRY(tsg_driver_make(r->driver, done, nullptr, count, &trips));
         for (size_t i = 0; i < count; i++) {
@@ -39,7 +43,9 @@ static nn_status make_trips(rehearsal *r, int round)
             tsg_costs_count(&r->costs, route);
         }
     }
-    return NN_OK;
+    NN_TRY(nn_team_sum(context, r->costs.generated, (size_t)r->drive->roads.edge_count));
+    NN_TRY(nn_team_sum(context, r->costs.generated_turns, TSG_TURN_COUNT));
+    return tsg_outcomes_join(&r->outcomes);
 }
 
 static nn_status run_round(rehearsal *r, int round, int rounds)

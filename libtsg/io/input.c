@@ -14,6 +14,7 @@ struct tsg_input {
     nn_context *context;
     gzFile file;       /* zlib passes a plain file through. */
     int64_t file_size; /* 0 for a pipe. */
+    bool is_silent;
     size_t head_size, head_used;
     char head[head_capacity + 1];
     char name[];
@@ -126,8 +127,28 @@ nn_status tsg_input_read_all(tsg_input *input, size_t max_size, char **bytes, si
     return status;
 }
 
+bool tsg_input_can_seek(const tsg_input *input)
+{
+    return input->file_size > 0 && gzdirect(input->file);
+}
+
+nn_status tsg_input_seek(tsg_input *input, int64_t offset)
+{
+    input->head_used = input->head_size;
+    if (gzseek(input->file, offset, SEEK_SET) == offset)
+        return NN_OK;
+    return nn_fail(input->context, NN_ERROR_SYSTEM, "%s: %s", input->name, strerrordesc_np(errno));
+}
+
+void tsg_input_silence(tsg_input *input)
+{
+    input->is_silent = true;
+}
+
 nn_status tsg_input_report(const tsg_input *input, const char *stage)
 {
+    if (input->is_silent)
+        return NN_OK;
     const int64_t done = input->file_size > 0 ? gzoffset(input->file) : gztell(input->file);
     return nn_report(input->context, &(nn_progress){.stage = stage, .done = done, .total = input->file_size});
 }

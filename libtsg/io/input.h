@@ -21,6 +21,12 @@ const char *tsg_input_head(const tsg_input *input, size_t *size);
  * Free `*bytes` with nn_free(). */
 [[nodiscard]] nn_status tsg_input_read_all(tsg_input *input, size_t max_size, char **bytes, size_t *size);
 
+/* Only a plain file that is not gzip can. */
+bool tsg_input_can_seek(const tsg_input *input);
+[[nodiscard]] nn_status tsg_input_seek(tsg_input *input, int64_t offset);
+
+/* It then reports nothing, so that any thread may read it. */
+void tsg_input_silence(tsg_input *input);
 /* Reports how much of the file has been read as the progress of `stage`, which lets the user cancel. */
 [[nodiscard]] nn_status tsg_input_report(const tsg_input *input, const char *stage);
 

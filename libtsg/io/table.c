@@ -60,6 +60,7 @@ static nn_status refill(tsg_table *table)
     memmove(table->buffer, table->buffer + table->start, kept);
     size_t got = 0;
     NN_TRY(tsg_input_read(table->input, table->buffer + kept, tsg_table_chunk_size, &got));
+    table->buffer_offset += (int64_t)table->start;
     table->start = 0;
     table->refills++;
     table->filled = kept + got;
@@ -138,6 +139,18 @@ void tsg_table_unread(tsg_table *table, const tsg_row *row)
 {
     table->start = (size_t)(row->whole.start - table->buffer);
     table->lines_read = row->line - 1;
+}
+
+nn_status tsg_table_jump(tsg_table *table, int64_t offset)
+{
+    NN_TRY(tsg_input_seek(table->input, offset - 1));
+    table->buffer_offset = offset - 1;
+    table->start = table->filled = 0;
+    table->at_end = false;
+    size_t size = 0;
+    NN_TRY(extend_to_line_end(table, &size));
+    table->start += size + (table->start + size < table->filled);
+    return NN_OK;
 }
 
 void tsg_table_release(tsg_table *table)

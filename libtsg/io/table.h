@@ -33,12 +33,21 @@ typedef struct tsg_table {
     size_t capacity, start, filled;
     bool at_end;
     int64_t lines_read, refills;
+    int64_t buffer_offset; /* In the file. */
 } tsg_table;
 
 [[nodiscard]] nn_status tsg_table_next(tsg_table *table, tsg_row *row);
 /* Makes `row`, the latest, the next one too. */
 void tsg_table_unread(tsg_table *table, const tsg_row *row);
+/* Goes to the first line that starts at `offset` or later, which is above 0. The input must be able to seek. */
+[[nodiscard]] nn_status tsg_table_jump(tsg_table *table, int64_t offset);
 void tsg_table_release(tsg_table *table);
+
+/* Of the next row, in the file. */
+static inline int64_t tsg_table_offset(const tsg_table *table)
+{
+    return table->buffer_offset + (int64_t)table->start;
+}
 
 /* The text that is in the buffer and not yet read. It stays in place until `refills` changes. */
 static inline tsg_text tsg_table_waiting(const tsg_table *table)

@@ -100,8 +100,8 @@ int64_t tsg_sampler_trip_count(const tsg_sampler *sampler)
 /* A failure changes nothing, so the caller may try again. */
 static nn_status make_batch(tsg_sampler *sampler)
 {
-    const size_t first = (size_t)sampler->next_trip;
-    const size_t left = (size_t)(sampler->trip_count - sampler->next_trip);
+    const size_t first = (size_t)sampler->next_batch;
+    const size_t left = (size_t)(sampler->trip_count - sampler->next_batch);
     const size_t size = first == 0 ? sampler->capacity / 4 : sampler->capacity; /* The first trip should come soon. */
     const size_t count = left < size ? left : size;
     tsg_timetable timetable = sampler->timetable;
@@ -117,7 +117,7 @@ static nn_status make_batch(tsg_sampler *sampler)
     }
     NN_TRY(sampler->method->make(sampler->maker, first, sampler->wishes, count));
     sampler->timetable = timetable;
-    sampler->batch_start = sampler->next_trip;
+    sampler->batch_start = sampler->next_batch;
     sampler->next_batch += (int64_t)count;
     return NN_OK;
 }
@@ -137,7 +137,7 @@ nn_status tsg_sampler_next(tsg_sampler *sampler, tsg_trip *trip)
     sampler->has_trip = false;
     if (sampler->next_trip == sampler->trip_count)
         return nn_fail(model->context, NN_ERROR_ARGUMENT, "the sampler has made all its trips");
-    if (sampler->next_trip == sampler->next_batch)
+    if (sampler->next_trip >= sampler->next_batch)
         NN_TRY(make_batch(sampler));
     const size_t slot = (size_t)(sampler->next_trip - sampler->batch_start);
     tsg_driven_trip made;
@@ -153,6 +153,19 @@ nn_status tsg_sampler_next(tsg_sampler *sampler, tsg_trip *trip)
     sampler->next_trip++;
     sampler->has_trip = true;
     *trip = (tsg_trip){.fixes = sampler->fixes, .fix_count = made.count};
+    return NN_OK;
+}
+
+nn_status tsg_sampler_skip(tsg_sampler *sampler, int64_t count)
+{
+    if (count < 0 || count > sampler->trip_count - sampler->next_trip)
+        return nn_fail(sampler->model->context, NN_ERROR_ARGUMENT, "the sampler has fewer trips left to pass over");
+    sampler->has_trip = false;
+    sampler->next_trip += count;
+    const int64_t start = sampler->next_trip - sampler->next_trip % tsg_shift_trips;
+    for (int64_t i = sampler->next_batch; sampler->has_calendar && i < start; i++)
+        tsg_timetable_next(&sampler->timetable);
+    sampler->next_batch = start > sampler->next_batch ? start : sampler->next_batch;
     return NN_OK;
 }
 

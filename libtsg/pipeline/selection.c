@@ -92,7 +92,8 @@ nn_status tsg_choose_trips(const tsg_trips *trips, const tsg_map *map, const tsg
         status = tsg_trips_renumber_vehicles(chosen->trips);
     if (status == NN_OK) {
         tsg_trips_to_clock(chosen->trips);
-        *weight = (double)tsg_trips_count(on_map) / (double)tsg_trips_count(chosen->trips);
+        *weight =
+            (double)tsg_trips_count(on_map) / (double)tsg_trips_count(chosen->trips) / tsg_trips_kept_share(trips);
     }
     tsg_trips_destroy(on_map);
     tsg_trips_destroy(inside);

@@ -19,6 +19,7 @@ typedef float code[tsg_plan_size];
 typedef struct trainer {
     const tsg_drive_settings *settings;
     int64_t steps;
+    tsg_share rows;
     code *codes, *batch;
     int count;
     const tsg_frame *frame;
@@ -75,8 +76,8 @@ static tsg_critic critic_of(const trainer *t)
 static void build_critic_update(nn_graph *g, nn_value rate, const void *data)
 {
     const trainer *t = data;
-    const nn_value real = tsg_plan_as_judged(g, nn_input(g, "real", NN_SHAPE(t->settings->plan_batch, tsg_plan_size)));
-    const nn_value fake = tsg_plan_as_judged(g, tsg_plan_generate(g, t->settings, t->settings->plan_batch));
+    const nn_value real = tsg_plan_as_judged(g, nn_input(g, "real", NN_SHAPE(t->rows.count, tsg_plan_size)));
+    const nn_value fake = tsg_plan_as_judged(g, tsg_plan_generate(g, t->settings, t->rows.count));
     const tsg_wasserstein_loss critic =
         tsg_wasserstein_critic_loss(g, critic_of(t), real, fake, t->settings->plan_lambda);
     nn_output(g, "wasserstein", critic.distance);
@@ -87,7 +88,7 @@ static void build_critic_update(nn_graph *g, nn_value rate, const void *data)
 static void build_generator_update(nn_graph *g, nn_value rate, const void *data)
 {
     const trainer *t = data;
-    const nn_value fake = tsg_plan_as_judged(g, tsg_plan_generate(g, t->settings, t->settings->plan_batch));
+    const nn_value fake = tsg_plan_as_judged(g, tsg_plan_generate(g, t->settings, t->rows.count));
     const nn_value loss = tsg_wasserstein_generator_loss(g, critic_of(t), fake);
     nn_output(g, "generator_gradient", nn_adam(g, loss, TSG_PLAN_GENERATOR, rate, adam));
     nn_average_weights(g, TSG_PLAN_GENERATOR, 1 - 1 / (1 + average_share * (double)t->steps));
@@ -96,10 +97,10 @@ static void build_generator_update(nn_graph *g, nn_value rate, const void *data)
 static nn_status feed_real_plans(nn_workspace *workspace, uint64_t key, void *data)
 {
     const trainer *t = data;
-    tsg_random random = {.key = key};
-    for (int i = 0; i < t->settings->plan_batch; i++)
+    tsg_random random = {key, .drawn = (uint64_t)t->rows.first};
+    for (int i = 0; i < t->rows.count; i++)
         memcpy(t->batch[i], t->codes[tsg_random_below(&random, (size_t)t->count)], sizeof(code));
-    return nn_write(workspace, "real", (const float *)t->batch, (size_t)t->settings->plan_batch * tsg_plan_size);
+    return nn_write(workspace, "real", (const float *)t->batch, (size_t)t->rows.count * tsg_plan_size);
 }
 
 static void add_visits(const tsg_frame *frame, const tsg_plan plans[], int count, double visits[])
@@ -129,6 +130,7 @@ static nn_status train(tsg_arena *arena, const tsg_drive_lesson *lesson, const t
     const tsg_drive_settings *s = lesson->settings;
     trainer t = {
         .settings = s, .steps = tsg_scaled_steps(s->plan_steps, lesson->effort), .count = count, lesson->frame};
+    t.rows = tsg_rows_of(arena->context, s->plan_batch);
     add_visits(t.frame, plans, count, t.real_visits);
     TSG_TAKE(arena, t.codes, t.count);
     TSG_TAKE(arena, t.batch, s->plan_batch);
@@ -143,6 +145,7 @@ static nn_status train(tsg_arena *arena, const tsg_drive_lesson *lesson, const t
         .seed = lesson->seed,
         .checkpoint = lesson->checkpoint,
         .steps = t.steps,
+        .first_row = t.rows.first,
         .schedule = {.decay_share = 0.8, .last_factor = 0.03},
         .updates = {{build_critic_update,
                      feed_real_plans,

@@ -25,10 +25,12 @@ typedef struct tsg_real_fleet {
     tsg_journey *journeys;
     int count, on_roads_count;
     int min_support;
+    tsg_arena routes; /* Holds the journeys' passes and placed fixes. */
 } tsg_real_fleet;
 
-/* Matches every trip, on all threads. Fails if most are off the roads. `blurs` has one for each trip, or is null.
- * Free the fleet even if this fails. */
+/* Matches every trip, on all threads and ranks; or a fair sample, if their routes would outgrow the limit that the
+ * trips were read with. Fails if most are off the roads. `blurs` has one for each trip, or is null. Free the fleet even
+ * if this fails. */
 [[nodiscard]] nn_status tsg_real_fleet_match(nn_context *context, const tsg_trips *trips, const tsg_end_blurs blurs[],
                                              const tsg_roads *roads, tsg_support_rule rule, tsg_real_fleet *fleet);
 void tsg_real_fleet_free(tsg_real_fleet *fleet);
@@ -48,6 +50,12 @@ static inline void tsg_tally_add(tsg_tally *tally, int32_t vehicle)
     }
     if (++tally->run > tally->longest_run)
         tally->longest_run = tally->run;
+}
+
+/* Whether this rank is to count the journey. A vehicle's are all one rank's, so that their tallies can be added. */
+static inline bool tsg_is_ours(nn_team team, const tsg_journey *journey)
+{
+    return journey->vehicle % team.size == team.rank;
 }
 
 /* Only with support may a place have a value of its own in the model. */

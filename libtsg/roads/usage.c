@@ -1,106 +1,22 @@
 #include "roads/usage.h"
 
-static constexpr float end_zone_m = 30;      /* Waiting this near an end belongs to the trip, not to the road. */
-static constexpr float longest_stop_s = 120; /* The rest of a stop is one driver's errand. */
-static constexpr float slowest_pace = 1.5F;  /* s/m. Bounds a step's time when it is spread over lanes. */
+#include "roads/lane_sums.h"
+
+#include <string.h>
+
 /* What a lane's class weighs beside the lane's own passes, and what the smooth pace weighs beside its own fixes. */
 static constexpr float prior_passes = 3;
 static constexpr float prior_fixes = 5;
-
-static constexpr float widest_side_m = 30; /* A wild fix counts for no more. */
-
-typedef struct side_sums {
-    tsg_tally fixes;
-    float left_m, squares;
-} side_sums;
-
-typedef struct sums {
-    tsg_tally passes, halts; /* A halt is a standing fix. */
-    float smooth_s;          /* Each step's time, spread evenly over the lanes that it crosses. */
-    float sharp_s;           /* The time around each fix that lies here. */
-    float standing_s, fixes;
-    side_sums passing, ending;
-} sums;
 
 typedef struct totals {
     double length_m, time_s, standing_s, fixes;
     double sides, squares; /* Of the passing fixes, around each lane's own mean. */
 } totals;
 
-static void add_side(side_sums *side, int32_t vehicle, float left_m)
-{
-    left_m = tsg_clamp(left_m, -widest_side_m, widest_side_m);
-    tsg_tally_add(&side->fixes, vehicle);
-    side->left_m += left_m;
-    side->squares += left_m * left_m;
-}
-
-/* An end counts for both directions, since a generated trip may leave it either way. */
-static void add_ends(const tsg_roads *roads, const tsg_journey *j, sums lanes[])
-{
-    tsg_cursor cursor = {.route = j->route};
-    for (int end = 0; end < 2; end++) {
-        const tsg_placed_fix fix = j->placed[end ? j->trip->fix_count - 1 : 0];
-        const tsg_spot spot = tsg_cursor_spot(&cursor, fix.at_m);
-        if (spot.edge == tsg_off_road)
-            continue;
-        add_side(&lanes[tsg_lane_of(roads, spot)].ending, j->vehicle, fix.left_m);
-        add_side(&lanes[tsg_lane_of(roads, spot) ^ 1].ending, j->vehicle, -fix.left_m);
-    }
-}
-
-static void add_passes(const tsg_roads *roads, const tsg_journey *j, sums lanes[])
-{
-    float before_m = 0;
-    int fix = 0;
-    for (const tsg_pass *pass = j->route.passes; pass < j->route.passes + j->route.count; pass++) {
-        const int count = pass->edge == tsg_off_road ? 0 : tsg_stretches_of(roads, pass->edge / 2);
-        for (int i = 0; i < count; i++) {
-            const float stretch_m = roads->edges[pass->edge].length_m / (float)count;
-            const float along_m = ((float)i + 0.5F) * stretch_m;
-            const float at_m = before_m + along_m - pass->from_m;
-            if (along_m < pass->from_m || along_m > pass->to_m || at_m < end_zone_m || at_m > j->length_m - end_zone_m)
-                continue;
-            while (j->placed[fix + 1].at_m < at_m)
-                fix++;
-            const float pace = tsg_gap_s(j->trip, fix) / tsg_max(j->placed[fix + 1].at_m - j->placed[fix].at_m, 0.1F);
-            sums *lane = &lanes[tsg_lane_of(roads, (tsg_spot){pass->edge, along_m})];
-            tsg_tally_add(&lane->passes, j->vehicle);
-            lane->smooth_s += tsg_min(pace, slowest_pace) * stretch_m;
-        }
-        before_m += pass->to_m - pass->from_m;
-    }
-}
-
-static void add_fixes(const tsg_roads *roads, const tsg_journey *j, sums lanes[])
-{
-    tsg_cursor cursor = {.route = j->route};
-    float stop_s = 0;
-    for (int i = 1; i + 1 < j->trip->fix_count; i++) {
-        const tsg_placed_fix fix = j->placed[i];
-        const float gap_s = tsg_gap_s(j->trip, i);
-        const bool stands = j->placed[i + 1].at_m - fix.at_m < tsg_standing_speed * gap_s;
-        const tsg_spot spot = tsg_cursor_spot(&cursor, fix.at_m);
-        const bool counts = stop_s <= longest_stop_s && fix.at_m >= end_zone_m && fix.at_m <= j->length_m - end_zone_m;
-        stop_s = stands ? stop_s + gap_s : 0;
-        if (!counts || spot.edge == tsg_off_road)
-            continue;
-        sums *lane = &lanes[tsg_lane_of(roads, spot)];
-        const float time_s = tsg_min((gap_s + tsg_gap_s(j->trip, i - 1)) / 2, longest_stop_s);
-        lane->sharp_s += time_s;
-        lane->standing_s += stands ? time_s : 0;
-        if (stands)
-            tsg_tally_add(&lane->halts, j->vehicle);
-        lane->fixes++;
-        if (!tsg_creeps(fix.at_m - j->placed[i - 1].at_m))
-            add_side(&lane->passing, j->vehicle, fix.left_m);
-    }
-}
-
 /* Standing that is mostly one vehicle's is its errand, however many others pass. */
-static void forget_errands(sums lanes[], int count, int min_support)
+static void forget_errands(tsg_lane_sums lanes[], int count, int min_support)
 {
-    for (sums *lane = lanes; min_support > 1 && lane < lanes + count; lane++) {
+    for (tsg_lane_sums *lane = lanes; min_support > 1 && lane < lanes + count; lane++) {
         if (2 * lane->halts.longest_run <= lane->halts.count)
             continue;
         lane->fixes -= (float)lane->halts.count;
@@ -110,7 +26,7 @@ static void forget_errands(sums lanes[], int count, int min_support)
 }
 
 /* Each class's totals: [0] for its lanes without support, and [1] for those with. */
-static void total_classes(const tsg_roads *roads, const sums lanes[], int min_support,
+static void total_classes(const tsg_roads *roads, const tsg_lane_sums lanes[], int min_support,
                           totals classes[TSG_ROAD_CLASS_COUNT][2])
 {
     /* Where a class has no trips: a kilometre of town driving. */
@@ -124,7 +40,7 @@ static void total_classes(const tsg_roads *roads, const sums lanes[], int min_su
             t->time_s += lanes[i].sharp_s;
             t->standing_s += lanes[i].standing_s;
             t->fixes += lanes[i].fixes;
-            const side_sums *side = &lanes[i].passing;
+            const tsg_side_sums *side = &lanes[i].passing;
             if (side->fixes.count > 1) {
                 t->sides += side->fixes.count - 1;
                 t->squares += side->squares - side->left_m * side->left_m / (float)side->fixes.count;
@@ -145,7 +61,7 @@ static uint8_t pace_byte_of(float pace)
 }
 
 /* It leans towards `prior` as far as it has few fixes, and is that without support. */
-static tsg_side_usage side_of(side_sums own, tsg_side_usage prior, int min_support)
+static tsg_side_usage side_of(tsg_side_sums own, tsg_side_usage prior, int min_support)
 {
     if (!tsg_has_support(&own.fixes, min_support))
         return prior;
@@ -157,7 +73,7 @@ static tsg_side_usage side_of(side_sums own, tsg_side_usage prior, int min_suppo
     return (tsg_side_usage){(int8_t)roundf(drift), byte_of(sqrtf(tsg_max(variance, 0)))};
 }
 
-static tsg_lane_usage usage_of(sums own, const totals *class, float stretch_m, int trip_count)
+static tsg_lane_usage usage_of(tsg_lane_sums own, const totals *class, float stretch_m, int trip_count)
 {
     const float passes = (float)own.passes.count;
     const float gap_s = (float)(class->time_s / class->fixes);
@@ -173,48 +89,73 @@ static tsg_lane_usage usage_of(sums own, const totals *class, float stretch_m, i
                             .passing.scatter = byte_of((float)sqrt(class->squares / class->sides) / tsg_side_unit_m)};
 }
 
+/* The last table leaves no fold out. */
+static constexpr int table_count = tsg_folds + 1;
+
 typedef struct lesson {
     const tsg_roads *roads;
     const tsg_real_fleet *fleet;
     const tsg_usage *usage;
-    sums *lanes[tsg_folds + 1];
+    int first_table; /* Of those in hand. */
+    tsg_lane_sums *lanes[table_count];
+    int trip_counts[table_count];
 } lesson;
 
-/* The last table leaves no fold out. */
-static void learn_table(void *data, int64_t fold, int)
+static void count_table(void *data, int64_t slot, int)
+{
+    lesson *l = data;
+    const nn_team team = nn_context_team(l->fleet->context);
+    memset(l->lanes[slot], 0, 2 * (size_t)l->roads->stretch_count * sizeof *l->lanes[slot]);
+    int trip_count = 0;
+    for (const tsg_journey *j = l->fleet->journeys; j < l->fleet->journeys + l->fleet->count; j++) {
+        if (!j->on_roads || tsg_is_blurred(j) || tsg_fold_of(l->fleet, j) == l->first_table + slot)
+            continue;
+        trip_count++;
+        if (tsg_is_ours(team, j))
+            tsg_lane_sums_add(l->roads, j, l->lanes[slot]);
+    }
+    l->trip_counts[slot] = trip_count;
+}
+
+static void fill_table(void *data, int64_t slot, int)
 {
     const lesson *l = data;
     const tsg_roads *roads = l->roads;
-    sums *lanes = l->lanes[fold];
-    int trip_count = 0;
-    for (const tsg_journey *j = l->fleet->journeys; j < l->fleet->journeys + l->fleet->count; j++)
-        if (j->on_roads && !tsg_is_blurred(j) && tsg_fold_of(l->fleet, j) != fold) {
-            add_passes(roads, j, lanes);
-            add_fixes(roads, j, lanes);
-            add_ends(roads, j, lanes);
-            trip_count++;
-        }
-    forget_errands(lanes, 2 * roads->stretch_count, l->fleet->min_support);
+    const int min_support = l->fleet->min_support;
+    const int64_t fold = l->first_table + slot;
+    tsg_lane_sums *lanes = l->lanes[slot];
+    forget_errands(lanes, 2 * roads->stretch_count, min_support);
     totals classes[TSG_ROAD_CLASS_COUNT][2];
-    total_classes(roads, lanes, l->fleet->min_support, classes);
+    total_classes(roads, lanes, min_support, classes);
     tsg_lane_usage *table = fold < tsg_folds ? l->usage->without_fold[fold] : l->usage->lanes;
     for (int line = 0; line < roads->line_count; line++) {
         const float stretch_m = roads->edges[2L * line].length_m / (float)tsg_stretches_of(roads, line);
         for (int i = 2 * roads->first_stretch[line]; i < 2 * roads->first_stretch[line + 1]; i++) {
-            const bool own = tsg_has_support(&lanes[i].passes, l->fleet->min_support);
-            table[i] = usage_of(own ? lanes[i] : (sums){}, &classes[roads->lines[line].road_class][own], stretch_m,
-                                trip_count);
-            table[i].passing = side_of(lanes[i].passing, table[i].passing, l->fleet->min_support);
-            table[i].ending = side_of(lanes[i].ending, table[i].passing, l->fleet->min_support);
+            const bool own = tsg_has_support(&lanes[i].passes, min_support);
+            table[i] = usage_of(own ? lanes[i] : (tsg_lane_sums){}, &classes[roads->lines[line].road_class][own],
+                                stretch_m, l->trip_counts[slot]);
+            table[i].passing = side_of(lanes[i].passing, table[i].passing, min_support);
+            table[i].ending = side_of(lanes[i].ending, table[i].passing, min_support);
         }
     }
 }
 
+/* The tables are made side by side, as far as their sums fit in half a gigabyte. */
 static nn_status learn(tsg_arena *scratch, lesson *l)
 {
-    for (int i = 0; i <= tsg_folds; i++)
-        TSG_TAKE(scratch, l->lanes[i], 2 * l->roads->stretch_count);
-    nn_parallel(scratch->context, tsg_folds + 1, learn_table, l);
+    nn_context *context = scratch->context;
+    const int lane_count = 2 * l->roads->stretch_count;
+    const int at_once = (int)tsg_clamp(5e8F / sizeof(tsg_lane_sums) / (float)lane_count, 1, table_count);
+    for (int slot = 0; slot < at_once; slot++)
+        TSG_TAKE(scratch, l->lanes[slot], lane_count);
+    for (int count = 0; l->first_table < table_count; l->first_table += count) {
+        count = table_count - l->first_table < at_once ? table_count - l->first_table : at_once;
+        nn_parallel(context, count, count_table, l);
+        for (int slot = 0; slot < count; slot++)
+            NN_TRY(tsg_lane_sums_join(context, l->lanes[slot], lane_count));
+        nn_parallel(context, count, fill_table, l);
+        NN_TRY(nn_report(context, &(nn_progress){"road statistics", l->first_table + count, .total = table_count}));
+    }
     return NN_OK;
 }
 

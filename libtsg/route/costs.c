@@ -49,7 +49,10 @@ nn_status tsg_costs_open(tsg_arena *arena, const tsg_roads *roads, const tsg_rea
 
 void tsg_costs_count(tsg_costs *costs, tsg_route generated)
 {
-    count_turns(costs->roads, generated, costs->generated_turns);
+    double turns[TSG_TURN_COUNT] = {};
+    count_turns(costs->roads, generated, turns);
+    for (tsg_turn turn = 0; turn < TSG_TURN_COUNT; turn++)
+        costs->generated_turns[turn] += (float)turns[turn];
     for (int i = 0; i < generated.count; i++)
         costs->generated[generated.passes[i].edge]++;
 }

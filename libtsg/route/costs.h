@@ -12,7 +12,8 @@ typedef struct tsg_costs {
     float *driving_s; /* The time that each edge takes. */
     tsg_tally *real;
     float *generated;
-    double real_turns[TSG_TURN_COUNT], generated_turns[TSG_TURN_COUNT];
+    double real_turns[TSG_TURN_COUNT];
+    float generated_turns[TSG_TURN_COUNT];
 } tsg_costs;
 
 /* At first a road costs its driving time. With `favour_busy`, less if it is busy. */

@@ -13,6 +13,7 @@ static constexpr size_t probe_trips = 2048;
 
 typedef struct trainer {
     const tsg_stage1_settings *settings;
+    tsg_share rows;
     tsg_matrices matrices;
     tsg_arena arena;
     float *batch; /* Room for the larger of an update's matrices and a sampler's. */
@@ -27,9 +28,10 @@ static nn_adam_options adam_options(const tsg_stage1_settings *s)
 
 static void build_critic_update(nn_graph *g, nn_value rate, const void *data)
 {
-    const tsg_stage1_settings *s = ((const trainer *)data)->settings;
-    const nn_value real = nn_input(g, "real", NN_SHAPE(s->batch, s->grid, s->grid, tsg_matrix_channels(s)));
-    const nn_value fake = nn_stop_gradient(g, tsg_stage1_generate(g, s, s->batch));
+    const trainer *t = data;
+    const tsg_stage1_settings *s = t->settings;
+    const nn_value real = nn_input(g, "real", NN_SHAPE(t->rows.count, s->grid, s->grid, tsg_matrix_channels(s)));
+    const nn_value fake = nn_stop_gradient(g, tsg_stage1_generate(g, s, t->rows.count));
     const tsg_wasserstein_loss critic =
         tsg_wasserstein_critic_loss(g, (tsg_critic){tsg_stage1_score, .data = s}, real, fake, s->lambda);
     nn_output(g, "wasserstein", critic.distance);
@@ -39,8 +41,9 @@ static void build_critic_update(nn_graph *g, nn_value rate, const void *data)
 
 static void build_generator_update(nn_graph *g, nn_value rate, const void *data)
 {
-    const tsg_stage1_settings *s = ((const trainer *)data)->settings;
-    const nn_value fake = tsg_stage1_generate(g, s, s->batch);
+    const trainer *t = data;
+    const tsg_stage1_settings *s = t->settings;
+    const nn_value fake = tsg_stage1_generate(g, s, t->rows.count);
     const nn_value loss = tsg_wasserstein_generator_loss(g, (tsg_critic){tsg_stage1_score, .data = s}, fake);
     nn_output(g, "generator_gradient", nn_adam(g, loss, TSG_STAGE1_GENERATOR, rate, adam_options(s)));
     nn_average_weights(g, TSG_STAGE1_GENERATOR, s->average);
@@ -50,8 +53,8 @@ static nn_status feed_real_matrices(nn_workspace *workspace, uint64_t key, void 
 {
     const trainer *t = data;
     const size_t size = tsg_matrix_size(t->settings);
-    const size_t batch = (size_t)t->settings->batch;
-    tsg_random random = {.key = key};
+    const size_t batch = (size_t)t->rows.count;
+    tsg_random random = {key, .drawn = (uint64_t)t->rows.first};
     for (size_t i = 0; i < batch; i++)
         tsg_matrices_unpack(t->settings, &t->matrices, tsg_random_below(&random, t->matrices.count),
                             &t->batch[i * size]);
@@ -115,6 +118,7 @@ static nn_status train(nn_context *context, const tsg_stage1_lesson *lesson, tra
         .seed = lesson->seed,
         .checkpoint = lesson->checkpoint,
         .steps = tsg_scaled_steps(s->steps, lesson->effort),
+        .first_row = t->rows.first,
         .schedule = {.decay_share = s->decay_share},
         .updates = {{.build = build_critic_update,
                      .feed = feed_real_matrices,
@@ -138,7 +142,8 @@ nn_status tsg_stage1_train(nn_context *context, const tsg_stage1_lesson *lesson,
 {
     nn_store *store = nullptr;
     NN_TRY(nn_store_create(context, nn_context_device(context), lesson->seed, &store));
-    trainer t = {.settings = lesson->settings, .arena.context = context};
+    trainer t = {
+        .settings = lesson->settings, .rows = tsg_rows_of(context, lesson->settings->batch), .arena.context = context};
     const nn_status status = train(context, lesson, &t, store, archive);
     tsg_arena_free(&t.arena);
     tsg_matrices_free(context, &t.matrices);

@@ -13,7 +13,8 @@ typedef struct trainer {
     const tsg_stage2_lesson *lesson;
     const tsg_examples *examples;
     const tsg_raster *roads;
-    float *conditions; /* These two serve both batches in turn. */
+    tsg_share rows, contest_rows; /* Of the two batches. */
+    float *conditions;            /* These two serve both batches in turn. */
     tsg_spot *paths;
     float *cells; /* (D, P, P) */
 } trainer;
@@ -35,10 +36,10 @@ static nn_value point_weights(nn_graph *g, const tsg_stage2_settings *s)
 }
 
 /* E ‖x - G(z, C)‖₂. It is not squared: of two roads, the square would prefer the houses between them. */
-static nn_value l2_loss(nn_graph *g, const tsg_stage2_settings *s)
+static nn_value l2_loss(nn_graph *g, const tsg_stage2_settings *s, int batch)
 {
-    const tsg_condition condition = tsg_condition_input(g, "conditions", s, s->batch);
-    const nn_value real = nn_input(g, "paths", NN_SHAPE(s->batch, s->points, 2));
+    const tsg_condition condition = tsg_condition_input(g, "conditions", s, batch);
+    const nn_value real = nn_input(g, "paths", NN_SHAPE(batch, s->points, 2));
     const nn_value fake = tsg_stage2_generate(g, s, &condition, s->teacher_forcing ? real : (nn_value){}, TSG_BLENDED);
     return nn_mean(g, nn_sample_norm(g, nn_mul(g, point_weights(g, s), nn_sub(g, real, fake))));
 }
@@ -48,9 +49,8 @@ typedef struct contest {
     nn_value discriminator; /* -L_D (equation 7) */
 } contest;
 
-static contest contest_losses(nn_graph *g, const tsg_stage2_settings *s)
+static contest contest_losses(nn_graph *g, const tsg_stage2_settings *s, int batch)
 {
-    const int batch = s->discriminator_batch;
     const tsg_condition linked = tsg_condition_input(g, "linked", s, batch);
     const nn_value cells = nn_input(g, "cells", NN_SHAPE(batch, tsg_cell_pixels, tsg_cell_pixels, 1));
     const nn_value real = tsg_stage2_discriminate(g, s, cells, nn_input(g, "real", NN_SHAPE(batch, s->points, 2)));
@@ -62,14 +62,15 @@ static contest contest_losses(nn_graph *g, const tsg_stage2_settings *s)
 /* Both networks take their step at once, from the same generated paths. `rate` is the schedule's factor. */
 static void build_update(nn_graph *g, nn_value rate, const void *data)
 {
-    const tsg_stage2_settings *s = ((const trainer *)data)->lesson->settings;
-    const nn_value l2 = l2_loss(g, s);
+    const trainer *t = data;
+    const tsg_stage2_settings *s = t->lesson->settings;
+    const nn_value l2 = l2_loss(g, s, t->rows.count);
     nn_output(g, "l2", l2);
 
     /* L_G = w_D E log(1 - D(C, G(z, C))) + λ E ‖x - G(z, C)‖₂ (equation 6) */
     nn_value loss = nn_scale(g, l2, s->lambda);
     if (s->adversarial_weight > 0) {
-        const contest c = contest_losses(g, s);
+        const contest c = contest_losses(g, s, t->contest_rows.count);
         loss = nn_add(g, nn_scale(g, c.generator, s->adversarial_weight), loss);
         nn_output(g, "adversarial", c.generator);
         nn_output(g, "discriminator", c.discriminator);
@@ -123,9 +124,9 @@ static void copy_cell(const trainer *t, tsg_cell cell, float *restrict levels)
 }
 
 /* Writes a random real path to `row` of the paths, and gives its ends. */
-static tsg_crossing draw_real(const trainer *t, uint64_t key, size_t row)
+static tsg_crossing draw_real(const trainer *t, uint64_t key, tsg_share rows, size_t row)
 {
-    tsg_random random = {.key = nn_random_bits(key, row)};
+    tsg_random random = {.key = nn_random_bits(key, (size_t)rows.first + row)};
     tsg_spot *path = &t->paths[row * (size_t)t->examples->points];
     const tsg_cell cell = tsg_examples_draw(t->examples, &random, path);
     return (tsg_crossing){cell, path[0], path[t->examples->points - 1], tsg_random_key(random.key, "noise")};
@@ -137,17 +138,17 @@ static nn_status feed_batches(nn_workspace *workspace, uint64_t key, void *data)
     const tsg_stage2_settings *s = t->lesson->settings;
     const size_t size = tsg_condition_size(s);
     const size_t path_size = 2 * (size_t)s->points;
-    size_t rows = (size_t)s->batch;
+    size_t rows = (size_t)t->rows.count;
     for (size_t row = 0; row < rows; row++)
-        tsg_condition_fill(s, t->roads, draw_real(t, key, row), &t->conditions[row * size]);
+        tsg_condition_fill(s, t->roads, draw_real(t, key, t->rows, row), &t->conditions[row * size]);
     NN_TRY(nn_write(workspace, "conditions", t->conditions, rows * size));
     NN_TRY(nn_write(workspace, "paths", (const float *)t->paths, rows * path_size));
     if (s->adversarial_weight == 0)
         return NN_OK;
 
-    rows = (size_t)s->discriminator_batch;
+    rows = (size_t)t->contest_rows.count;
     for (size_t row = 0; row < rows; row++) {
-        const tsg_crossing real = draw_real(t, tsg_random_key(key, "contest"), row);
+        const tsg_crossing real = draw_real(t, tsg_random_key(key, "contest"), t->contest_rows, row);
         tsg_condition_fill(s, t->roads, relink(t, real), &t->conditions[row * size]);
         copy_cell(t, real.cell, &t->cells[row * cell_area]);
     }
@@ -164,6 +165,8 @@ nn_status tsg_train_adversaries(nn_context *context, nn_store *store, const tsg_
     trainer t = {.lesson = lesson,
                  .examples = examples,
                  .roads = roads,
+                 .rows = tsg_rows_of(context, s->batch),
+                 .contest_rows = tsg_rows_of(context, s->discriminator_batch),
                  .conditions = nn_alloc(context, rows * tsg_condition_size(s), sizeof(float)),
                  .paths = nn_alloc(context, rows * (size_t)s->points, sizeof(tsg_spot)),
                  .cells = nn_alloc(context, (size_t)s->discriminator_batch * cell_area, sizeof(float))};

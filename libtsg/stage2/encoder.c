@@ -111,15 +111,17 @@ typedef struct trainer {
     const tsg_encoder *encoder;
     const tsg_raster *target;
     const tsg_examples *examples;
+    tsg_share rows;
     shading shades;
     float *pictures, *targets;
 } trainer;
 
 static void build_update(nn_graph *g, nn_value rate, const void *data)
 {
-    const tsg_encoder_settings *s = ((const trainer *)data)->encoder->settings;
-    const nn_value pictures = nn_input(g, "pictures", NN_SHAPE(s->batch, piece_side, piece_side, colours));
-    const nn_value targets = nn_input(g, "targets", NN_SHAPE(s->batch, piece_side, piece_side, 1));
+    const trainer *t = data;
+    const tsg_encoder_settings *s = t->encoder->settings;
+    const nn_value pictures = nn_input(g, "pictures", NN_SHAPE(t->rows.count, piece_side, piece_side, colours));
+    const nn_value targets = nn_input(g, "targets", NN_SHAPE(t->rows.count, piece_side, piece_side, 1));
     const nn_value loss = nn_binary_cross_entropy(g, road_logits(g, s, pictures), targets);
     nn_output(g, "road_loss", loss);
     nn_adam(g, loss, TSG_STAGE2_ENCODER, rate, (nn_adam_options){.beta1 = 0.9, .beta2 = 0.99, .clip_norm = 1});
@@ -136,8 +138,8 @@ static int piece_start(int cell, float coordinate, tsg_random *random)
 static nn_status feed_pieces(nn_workspace *workspace, uint64_t key, void *data)
 {
     const trainer *t = data;
-    const size_t batch = (size_t)t->encoder->settings->batch;
-    tsg_random random = {.key = key};
+    const size_t batch = (size_t)t->rows.count;
+    tsg_random random = {key, .drawn = (uint64_t)t->rows.first << 32}; /* Far from the other ranks' draws. */
     for (size_t i = 0; i < batch; i++) {
         tsg_spot path[tsg_max_path_points];
         const tsg_cell cell = tsg_examples_draw(t->examples, &random, path);
@@ -158,6 +160,7 @@ nn_status tsg_encoder_train(const tsg_encoder *encoder, const tsg_raster *target
     trainer t = {.encoder = encoder,
                  .target = target,
                  .examples = examples,
+                 .rows = tsg_rows_of(encoder->context, s->batch),
                  .shades = standard_shading(encoder->picture),
                  .pictures = nn_alloc(encoder->context, (size_t)s->batch * piece_pixels * colours, sizeof(float)),
                  .targets = nn_alloc(encoder->context, (size_t)s->batch * piece_pixels, sizeof(float))};

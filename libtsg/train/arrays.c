@@ -7,13 +7,21 @@ static constexpr int64_t most_rows = 1 << 29;
 
 nn_status tsg_arena_take(tsg_arena *arena, void *pointer, size_t count, size_t item_size)
 {
-    TSG_RESERVE(arena->context, arena->blocks, arena->capacity, arena->count + 1);
     void *block = nn_alloc(arena->context, count, item_size);
-    if (!block)
-        return NN_ERROR_MEMORY;
-    arena->blocks[arena->count++] = block;
+    NN_TRY(block ? tsg_arena_keep(arena, block) : NN_ERROR_MEMORY);
     memcpy(pointer, &block, sizeof block);
     return NN_OK;
+}
+
+nn_status tsg_arena_keep(tsg_arena *arena, void *block)
+{
+    const nn_status status =
+        nn_reserve(arena->context, &arena->blocks, &arena->capacity, arena->count + 1, sizeof *arena->blocks);
+    if (status == NN_OK)
+        arena->blocks[arena->count++] = block;
+    else
+        nn_free(arena->context, block);
+    return status;
 }
 
 void tsg_arena_free(tsg_arena *arena)

@@ -11,6 +11,8 @@ typedef struct tsg_arena {
 } tsg_arena;
 
 [[nodiscard]] nn_status tsg_arena_take(tsg_arena *arena, void *pointer, size_t count, size_t item_size);
+/* Takes over a block of the context's, which it frees at once if this fails. */
+[[nodiscard]] nn_status tsg_arena_keep(tsg_arena *arena, void *block);
 void tsg_arena_free(tsg_arena *arena);
 
 /* Points `pointer` to `count` zeroed items, or returns from the calling function. */

@@ -1,6 +1,7 @@
 #include "train/checkpoint.h"
 
 #include "io/input.h"
+#include "parallel/team.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -90,19 +91,40 @@ static nn_status explain(const tsg_checkpoint *c, nn_status status)
     return nn_fail(c->context, NN_ERROR_DATA, "cannot use %s as the checkpoint: %s", c->path, nn_error(c->context));
 }
 
-static nn_status read_file(tsg_checkpoint *c)
+static bool keeps_the_file(const tsg_checkpoint *c)
 {
+    return nn_context_team(c->context).rank == 0;
+}
+
+/* Its size and its bytes, or nothing if there is no file. */
+static nn_status pack_file(const tsg_checkpoint *c, tsg_parcel *parcel)
+{
+    if (!keeps_the_file(c) || access(c->path, F_OK) != 0)
+        return NN_OK;
     char *bytes = nullptr;
     size_t size = 0;
-    nn_archive *file = nullptr;
     nn_status status = tsg_read_file(c->context, c->path, largest_file, &bytes, &size);
     if (status == NN_OK)
-        status = nn_archive_decode(c->context, bytes, size, &file);
+        status = tsg_parcel_add(parcel, &size, sizeof size);
     if (status == NN_OK)
-        status = adopt(c, file);
-    nn_archive_destroy(file);
+        status = tsg_parcel_add(parcel, bytes, size);
     nn_free(c->context, bytes);
-    return explain(c, status);
+    return status;
+}
+
+static nn_status read_file(tsg_checkpoint *c, bool resumes, tsg_parcel *parcel)
+{
+    NN_TRY(pack_file(c, parcel));
+    NN_TRY(tsg_parcel_exchange(parcel));
+    if (parcel->size == 0)
+        return resumes ? nn_say(c->context, "There is no %s, so the training starts afresh.", c->path) : NN_OK;
+    c->is_anothers = !resumes;
+    const size_t size = *(const size_t *)tsg_parcel_take(parcel, sizeof size);
+    nn_archive *file = nullptr;
+    NN_TRY(nn_archive_decode(c->context, tsg_parcel_take(parcel, size), size, &file));
+    const nn_status status = adopt(c, file);
+    nn_archive_destroy(file);
+    return status;
 }
 
 nn_status tsg_checkpoint_open(nn_context *context, const tsg_train_options *options, uint64_t fingerprint,
@@ -114,14 +136,14 @@ nn_status tsg_checkpoint_open(nn_context *context, const tsg_train_options *opti
     tsg_checkpoint *c = *checkpoint = nn_alloc(context, 1, sizeof *c);
     if (!c)
         return NN_ERROR_MEMORY;
-    const bool exists = access(options->checkpoint, F_OK) == 0;
     *c = (tsg_checkpoint){context, options->checkpoint,
                           .interval_s = options->checkpoint_s > 0 ? options->checkpoint_s : usual_interval_s,
-                          .written_s = now_s(), .is_anothers = exists && !options->resume};
+                          .written_s = now_s()};
     (void)snprintf(c->fingerprint, sizeof c->fingerprint, "%016" PRIx64, fingerprint);
-    if (exists)
-        return read_file(c);
-    return options->resume ? nn_say(context, "There is no %s, so the training starts afresh.", c->path) : NN_OK;
+    tsg_parcel parcel = {.context = context};
+    const nn_status status = read_file(c, options->resume, &parcel);
+    nn_free(context, parcel.bytes);
+    return explain(c, status);
 }
 
 void tsg_checkpoint_close(tsg_checkpoint *checkpoint)
@@ -193,7 +215,7 @@ static nn_status write_file(tsg_checkpoint *c, nn_archive *file)
 nn_status tsg_checkpoint_pass(tsg_checkpoint *checkpoint, const tsg_stage *stage, int64_t done, nn_status reported)
 {
     tsg_checkpoint *c = checkpoint;
-    if (!c || (reported != NN_OK && (reported != NN_CANCELLED || c->is_anothers)))
+    if (!c || !keeps_the_file(c) || (reported != NN_OK && (reported != NN_CANCELLED || c->is_anothers)))
         return reported;
     const bool is_due = reported == NN_CANCELLED || now_s() - c->written_s >= c->interval_s;
     if (!is_due && done < stage->steps)

@@ -1,7 +1,8 @@
 /* Saves a training as it goes, so that it can go on after a break.
  *
  * A resumed training runs the same code from the top. What takes little time is worked out again, and each long stage
- * asks for its state and the steps that it has done. The file holds the latest state of every stage so far. */
+ * asks for its state and the steps that it has done. The file holds the latest state of every stage so far.
+ * In a team, rank 0 alone reads and writes it, and passes it on. */
 #pragma once
 
 #include "tsg.h"

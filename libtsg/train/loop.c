@@ -7,11 +7,12 @@
 
 static constexpr int64_t probe_count = 30;
 static constexpr int64_t least_steps_for_a_probe = 50;
+static constexpr int most_measures = tsg_max_updates * tsg_max_measures + 1;
 
 typedef struct runner {
     const tsg_update *update;
     void *data;
-    uint64_t seed;
+    uint64_t seed, first_row;
     tsg_network network;
 } runner;
 
@@ -48,7 +49,7 @@ static nn_status run_update(const runner *r, int64_t step, double rate_factor)
     for (int repeat = 0; repeat < update->repeats; repeat++) {
         const uint64_t run = (uint64_t)(step * update->repeats + repeat);
         NN_TRY(feed(r, run));
-        NN_TRY(nn_run(r->network.workspace, (nn_draw){.seed = r->seed, .step = run}));
+        NN_TRY(nn_run(r->network.workspace, (nn_draw){r->seed, run, r->first_row}));
     }
     return NN_OK;
 }
@@ -69,10 +70,27 @@ static nn_status run_probe(const tsg_training *training, tsg_network *network, n
     return probe->run(network->workspace, training->data, &measure->value);
 }
 
+/* Takes the mean over the team, and fails if one is not finite. */
+static nn_status settle_measures(nn_context *context, const nn_progress *progress, nn_measure measures[])
+{
+    float sums[most_measures] = {};
+    for (int i = 0; i < progress->measure_count; i++)
+        sums[i] = (float)measures[i].value;
+    NN_TRY(nn_team_sum(context, sums, (size_t)progress->measure_count));
+    for (int i = 0; i < progress->measure_count; i++) {
+        measures[i].value = sums[i] / (float)nn_context_team(context).size;
+        if (!isfinite(measures[i].value))
+            return nn_fail(context, NN_ERROR_DATA,
+                           "%s diverged at step %lld: %s is not finite; try a lower rate or another seed",
+                           progress->stage, (long long)progress->done, measures[i].name);
+    }
+    return NN_OK;
+}
+
 static nn_status run_step(nn_context *context, const tsg_training *training, const runner runners[], int runner_count,
                           tsg_network *probe, int64_t step)
 {
-    nn_measure measures[tsg_max_updates * tsg_max_measures + 1];
+    nn_measure measures[most_measures];
     nn_progress progress = {.stage = training->stage, .done = step + 1, .total = training->steps, .measures = measures};
     for (const runner *r = runners; r < runners + runner_count; r++) {
         NN_TRY(run_update(r, step, tsg_schedule_factor(training->schedule, step, training->steps)));
@@ -80,12 +98,9 @@ static nn_status run_step(nn_context *context, const tsg_training *training, con
             nn_measure *measure = &measures[progress.measure_count++];
             measure->name = r->update->measures[i];
             NN_TRY(nn_read_f64(r->network.workspace, measure->name, &measure->value, 1));
-            if (!isfinite(measure->value))
-                return nn_fail(context, NN_ERROR_DATA,
-                               "%s diverged at step %lld: %s is not finite; try a lower rate or another seed",
-                               training->stage, (long long)progress.done, measure->name);
         }
     }
+    NN_TRY(settle_measures(context, &progress, measures));
     if (training->probe.build && is_time_to_probe(step, training->steps))
         NN_TRY(run_probe(training, probe, &measures[progress.measure_count++]));
     return nn_report(context, &progress);
@@ -139,6 +154,7 @@ nn_status tsg_run_training(nn_context *context, const tsg_training *training)
         runner *r = &runners[runner_count++];
         *r = (runner){.update = &training->updates[i],
                       .data = training->data,
+                      .first_row = (uint64_t)training->first_row,
                       .seed = nn_random_bits(tsg_random_key(training->seed, training->stage), (uint64_t)i)};
         status = tsg_network_open(training->store, build_update, r, &r->network);
     }

@@ -1,6 +1,8 @@
-/* The one training loop. Its length is set in steps, and all its randomness follows from the seed and the step. */
+/* The one training loop. Its length is set in steps, and all its randomness follows from the seed and the step.
+ * In a team, each rank builds and feeds only its own rows of a batch, and libnn joins the gradients. */
 #pragma once
 
+#include "parallel/team.h"
 #include "train/checkpoint.h"
 
 constexpr int tsg_max_updates = 3;
@@ -36,6 +38,7 @@ typedef struct tsg_training {
     nn_store *store;
     uint64_t seed;
     int64_t steps;
+    int first_row; /* Of this rank's, which numbers the random values in its graphs. */
     tsg_schedule schedule;
     tsg_update updates[tsg_max_updates]; /* Run in order. Those without `build` are unused. */
     tsg_probe probe;                     /* Likewise. */

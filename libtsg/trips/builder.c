@@ -15,6 +15,9 @@ nn_status tsg_builder_create(nn_context *context, const tsg_read_options *option
         return nn_fail(context, NN_ERROR_ARGUMENT, "the gap and the stay must be positive");
     if (chosen.input_step_s != 0 && !(chosen.input_step_s >= 0.001 && chosen.input_step_s <= 86'400))
         return nn_fail(context, NN_ERROR_ARGUMENT, "the input step must lie between 0.001 and 86400 s");
+    if (chosen.max_fixes > 0 && chosen.max_fixes < UINT64_MAX && chosen.cleaning != TSG_CLEAN)
+        return nn_fail(context, NN_ERROR_ARGUMENT, "only trips that are cleaned can be limited to a sample");
+    chosen.max_fixes = chosen.max_fixes > 0 ? chosen.max_fixes : UINT64_MAX;
     chosen.input_step_s = chosen.input_step_s > 0 ? chosen.input_step_s : default_input_step_s;
     chosen.gap_s = chosen.gap_s > 0 ? chosen.gap_s : default_gap_s;
     chosen.stay_s = chosen.stay_s > 0 ? chosen.stay_s : default_stay_s;
@@ -31,16 +34,24 @@ nn_status tsg_builder_create(nn_context *context, const tsg_read_options *option
     return status;
 }
 
+void tsg_builder_release_series(tsg_builder *builder)
+{
+    for (size_t i = 0; i < builder->ids.count; i++)
+        nn_free(builder->context, builder->series[i].fixes);
+    nn_free(builder->context, builder->series);
+    tsg_names_release(&builder->vehicles);
+    tsg_names_release(&builder->ids);
+    builder->vehicles = builder->ids = (tsg_names){.context = builder->context};
+    builder->series = nullptr;
+    builder->series_capacity = builder->fix_count = 0;
+}
+
 void tsg_builder_destroy(tsg_builder *builder)
 {
     if (!builder)
         return;
-    for (size_t i = 0; i < builder->ids.count; i++)
-        nn_free(builder->context, builder->series[i].fixes);
-    nn_free(builder->context, builder->series);
+    tsg_builder_release_series(builder);
     nn_free(builder->context, (void *)builder->zone.eras);
-    tsg_names_release(&builder->vehicles);
-    tsg_names_release(&builder->ids);
     nn_free(builder->context, builder);
 }
 
@@ -59,7 +70,9 @@ nn_status tsg_builder_series(tsg_builder *builder, tsg_series_id id, tsg_series 
         return NN_OK;
     const tsg_read_options *options = &builder->options;
     const bool as_written = options->cleaning == TSG_AS_WRITTEN;
-    **series = (tsg_series){.vehicle = vehicle,
+    **series = (tsg_series){.luck = tsg_names_hash(tsg_names_hash(id.scope, id.vehicle), id.trip),
+                            .vehicle = vehicle,
+                            .has_many_trips = id.has_many_trips,
                             .is_log = id.is_log,
                             .keeps_faults = as_written || (options->cleaning == TSG_KEEP_FAULTS && !id.is_log),
                             .keeps_all = as_written,
@@ -103,8 +116,9 @@ nn_status tsg_builder_add(tsg_builder *builder, const tsg_trip *trip)
 {
     const tsg_series_id id = {.vehicle = tsg_text_of(trip->vehicle ? trip->vehicle : ""),
                               .trip = tsg_text_of(""),
-                              .scope = (uint32_t)builder->ids.count};
+                              .scope = builder->added_trips++};
     tsg_series *series = nullptr;
+    NN_TRY(tsg_builder_stay_in_bounds(builder));
     NN_TRY(tsg_builder_series(builder, id, &series));
     for (size_t i = 0; i < trip->fix_count; i++) {
         const tsg_fix fix = trip->fixes[i];

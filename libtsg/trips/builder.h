@@ -1,6 +1,7 @@
 /* Collects fixes in series, in any order, and turns them into a store. */
 #pragma once
 
+#include "parallel/team.h"
 #include "trips/names.h"
 #include "trips/series.h"
 
@@ -13,7 +14,9 @@ struct tsg_builder {
     tsg_series *series;
     size_t series_capacity;
     size_t fix_count;
-    bool month_first; /* Settles the dates that were ambiguous when they were added. */
+    uint32_t added_trips; /* By tsg_builder_add(). */
+    int thinnings;        /* How often the sample has been made smaller. */
+    bool month_first;     /* Settles the dates that were ambiguous when they were added. */
     bool lacks_times;
     size_t dropped[TSG_DROP_COUNT];
 };
@@ -21,8 +24,8 @@ struct tsg_builder {
 /* What tells one series from another. The texts may be empty, but not null. */
 typedef struct tsg_series_id {
     tsg_text vehicle, trip;
-    uint32_t scope; /* Keeps equal ids apart, such as those of two files. */
-    bool is_log;    /* For a new one. */
+    uint32_t scope;              /* Keeps equal ids apart, such as those of two files. */
+    bool has_many_trips, is_log; /* For a new one. */
 } tsg_series_id;
 
 /* Finds or starts the series. It moves at the next call. */
@@ -35,3 +38,21 @@ typedef struct tsg_series_id {
                                            size_t count);
 /* For `count` more fixes, which spares a series growing by steps. */
 [[nodiscard]] nn_status tsg_builder_make_room(const tsg_builder *builder, tsg_series *series, size_t count);
+
+void tsg_builder_release_series(tsg_builder *builder);
+
+/* ---- merge.c ---- */
+
+/* Moves all of `later` in, as if it had been added here. It must still be destroyed. */
+[[nodiscard]] nn_status tsg_builder_merge(tsg_builder *builder, tsg_builder *later);
+/* The same between ranks. */
+[[nodiscard]] nn_status tsg_builder_pack(const tsg_builder *builder, tsg_parcel *parcel);
+[[nodiscard]] nn_status tsg_builder_unpack(tsg_builder *builder, tsg_parcel *parcel);
+
+/* ---- sample.c ---- */
+
+/* Thins the series if they are well past the limit on fixes. Pointers to them do not survive it. */
+[[nodiscard]] nn_status tsg_builder_stay_in_bounds(tsg_builder *builder);
+/* Drops all that is outside the sample, and makes that smaller until it is within the limit. */
+[[nodiscard]] nn_status tsg_builder_thin(tsg_builder *builder);
+double tsg_builder_kept_share(const tsg_builder *builder);

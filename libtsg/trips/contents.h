@@ -12,5 +12,7 @@ struct tsg_trips {
     tsg_zone zone;         /* A selection shares its eras. */
     bool has_faults;       /* It was not read with TSG_CLEAN. */
     bool lacks_times;      /* Then its times give only the order of the fixes. */
+    double kept_share;     /* See tsg_trips_summary. */
+    size_t fix_limit;
     size_t dropped[TSG_DROP_COUNT];
 };

@@ -4,10 +4,9 @@
 #include "trips/intake.h"
 #include "trips/records.h"
 
-/* What lasts from one file to the next. Zero it at first, and free `records.slices` with nn_free() at last. */
-typedef struct tsg_csv_reader {
-    tsg_excerpt told; /* The latest layout that the user was told of. */
-    tsg_records records;
-} tsg_csv_reader;
+/* `records` may serve one file after another. Zero it at first, and free its `slices` with nn_free() at last. */
+[[nodiscard]] nn_status tsg_read_csv(tsg_intake *intake, tsg_records *records, tsg_input *input);
 
-[[nodiscard]] nn_status tsg_read_csv(tsg_intake *intake, tsg_csv_reader *reader, tsg_input *input);
+/* The same in two steps. Release the records' table afterwards, even if the first fails. */
+[[nodiscard]] nn_status tsg_csv_start(tsg_intake *intake, tsg_records *records, tsg_input *input);
+[[nodiscard]] nn_status tsg_csv_read_rows(tsg_intake *intake, tsg_records *records);

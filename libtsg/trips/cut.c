@@ -25,6 +25,8 @@ static int64_t ms_between(const tsg_raw_fix *a, const tsg_raw_fix *b)
 static nn_status add_trip(const tsg_series *series, stretch trip, tsg_growing_store *growing)
 {
     tsg_trips *store = growing->store;
+    if (size_of(trip) > 0 && (trip.first->at_edge || trip.end[-1].at_edge))
+        return NN_OK;
     const bool is_doubled = size_of(trip) == 1 && series->keeps_all;
     if (size_of(trip) < 2 && !is_doubled) {
         store->dropped[TSG_DROP_SHORT_TRIPS]++;

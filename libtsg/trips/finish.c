@@ -1,7 +1,7 @@
 /* Turns a builder's series into a store. */
 #include "trips/builder.h"
 
-#include <stdlib.h>
+#include "parallel/sort.h"
 
 static int sign_of(int64_t difference)
 {
@@ -46,6 +46,8 @@ static void fill_part(void *data, int64_t index, int)
         tsg_series_to_utc(series, p->zone);
         tsg_series_clean(series, p->store.dropped);
         p->status = tsg_series_cut(series, &growing);
+        nn_free(p->store.context, series->fixes);
+        series->fixes = nullptr;
     }
 }
 
@@ -90,6 +92,9 @@ static nn_status fill_parts(const tsg_builder *builder, tsg_trips *store)
 
 static nn_status fill(tsg_builder *builder, tsg_trips *store)
 {
+    NN_TRY(tsg_builder_thin(builder));
+    store->kept_share = tsg_builder_kept_share(builder);
+    store->fix_limit = builder->options.max_fixes;
     memcpy(store->dropped, builder->dropped, sizeof store->dropped);
     store->fixes = nn_resize(builder->context, nullptr, room_for(builder, builder->fix_count), sizeof *store->fixes);
     if (!store->fixes)
@@ -98,8 +103,8 @@ static nn_status fill(tsg_builder *builder, tsg_trips *store)
     builder->zone = (tsg_zone){};
     if (builder->series)
         NN_TRY(fill_parts(builder, store));
-    if (store->count > 0)
-        qsort_r(store->trips, store->count, sizeof *store->trips, compare_trips, &builder->vehicles);
+    NN_TRY(
+        tsg_sort(store->context, store->trips, store->count, sizeof *store->trips, compare_trips, &builder->vehicles));
     if (builder->vehicles.letter_count == 0) {
         for (size_t i = 0; i < store->count; i++)
             store->trips[i].vehicle = -1;

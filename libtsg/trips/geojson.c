@@ -70,7 +70,7 @@ static nn_status read_point(feature_reader *r, const json_t *point)
 {
     tsg_intake *intake = r->intake;
     tsg_record record = {.kind = tsg_record_fix, .vehicle = tsg_text_of(""), .trip = tsg_text_of("")};
-    intake->row_count++;
+    intake->found.row_count++;
     intake->keeps_trips_apart = false;
     if (r->row.count > 0)
         tsg_decode_row(&r->row, ',', &r->layout, intake->builder->options.date_order, &record);
@@ -97,7 +97,7 @@ static nn_status read_line(feature_reader *r, const json_t *points, const json_t
     r->layout.columns.of[tsg_role_trip] = 1;
     r->layout.columns.of[tsg_role_time] = has_times;
     intake->keeps_trips_apart = true;
-    for (size_t i = 0; i < json_array_size(points); i++, ++*done, intake->row_count++) {
+    for (size_t i = 0; i < json_array_size(points); i++, ++*done, intake->found.row_count++) {
         const json_t *point = json_array_get(points, i);
         char number[number_size];
         const tsg_text time = text_of(times ? json_array_get(times, *done) : json_array_get(point, 3), number);

@@ -55,7 +55,7 @@ static nn_status end(void *data, const tsg_xml_element *element)
     const tsg_text time = tsg_text_of(reader->time.text);
     reader->in_point = false;
     reader->timed_count += time.start < time.end;
-    intake->row_count++;
+    intake->found.row_count++;
     reader->layout.columns.of[tsg_role_time] = reader->timed_count > 0 || !intake->choice.needs_no_times;
     if (!reader->layout.columns.of[tsg_role_time] ||
         tsg_scan_timestamp(time, (tsg_text){}, TSG_DATE_AUTO, &reader->record.time))
@@ -77,7 +77,7 @@ nn_status tsg_read_gpx(tsg_intake *intake, tsg_input *input)
         tsg_xml_read(context, input, (tsg_xml_handlers){start, end, &reader, tsg_trip_reading_stage});
     intake->layout = nullptr;
     NN_TRY(status);
-    if (intake->row_count == 0)
+    if (intake->found.row_count == 0 && !intake->is_silent)
         return nn_say(context, "%s: there is no track in it; routes and waypoints are not read", intake->name);
     return NN_OK;
 }

@@ -28,12 +28,38 @@ void tsg_intake_begin(tsg_intake *intake, const char *name)
             ? intake->whole_path
             : name;
     intake->vehicle = intake->builder->options.vehicle_per_file ? stem_of(path) : (tsg_text){};
-    intake->row_count = intake->place_count = 0;
-    intake->unreadable.count = intake->no_place.count = intake->swapped.count = intake->metres.count = 0;
+    intake->found.row_count = intake->found.place_count = 0;
+    intake->found.columns = (tsg_excerpt){};
+    for (tsg_sight sight = TSG_UNREADABLE; sight < TSG_SIGHT_COUNT; sight++)
+        intake->found.seen[sight].count = 0;
 }
 
-static void witness(const tsg_intake *intake, tsg_witness *seen, const char *what, tsg_text text)
+nn_status tsg_intake_tell_columns(tsg_intake *intake)
 {
+    const tsg_excerpt *columns = &intake->found.columns;
+    if (intake->is_silent || !*columns->text || strcmp(columns->text, intake->told_columns.text) == 0)
+        return NN_OK;
+    intake->told_columns = *columns;
+    return nn_say(intake->builder->context, "%s: columns %s", intake->name, columns->text);
+}
+
+void tsg_intake_join(tsg_intake *intake, const tsg_findings *found)
+{
+    intake->found.row_count += found->row_count;
+    intake->found.place_count += found->place_count;
+    intake->found.columns = found->columns;
+    for (tsg_sight sight = 0; sight < TSG_SIGHT_COUNT; sight++) {
+        tsg_witness *own = &intake->found.seen[sight];
+        if (own->count == 0)
+            *own = found->seen[sight];
+        else
+            own->count += found->seen[sight].count;
+    }
+}
+
+static void witness(tsg_intake *intake, tsg_sight sight, const char *what, tsg_text text)
+{
+    tsg_witness *seen = &intake->found.seen[sight];
     if (seen->count++ == 0)
         (void)snprintf(seen->text, sizeof seen->text, "%s%s%lld: %s \"%s\"", intake->name, intake->unit,
                        (long long)intake->line, what, tsg_excerpt_of(tsg_trim(text)).text);
@@ -42,15 +68,15 @@ static void witness(const tsg_intake *intake, tsg_witness *seen, const char *wha
 static void witness_date(tsg_intake *intake, const tsg_record *record)
 {
     if (record->time.shows != TSG_DATE_AUTO)
-        witness(intake, record->time.shows == TSG_DATE_DMY ? &intake->day_first : &intake->month_first, "the date in",
+        witness(intake, record->time.shows == TSG_DATE_DMY ? TSG_DAY_FIRST : TSG_MONTH_FIRST, "the date in",
                 record->whole);
     else if (record->time.days_if_mdy != 0)
-        witness(intake, &intake->either_order, "the date in", record->whole);
+        witness(intake, TSG_EITHER_ORDER, "the date in", record->whole);
 }
 
 void tsg_intake_skip(tsg_intake *intake, const char *fault, tsg_text culprit)
 {
-    witness(intake, &intake->unreadable, fault, culprit);
+    witness(intake, TSG_UNREADABLE, fault, culprit);
     intake->builder->dropped[TSG_DROP_UNREADABLE_ROWS]++;
 }
 
@@ -60,14 +86,16 @@ static nn_status find_series(tsg_intake *intake, const tsg_record *record, tsg_t
     const int *columns = layout->columns.of;
     tsg_series_id id = {.vehicle = intake->vehicle.start && !layout->is_our_own ? intake->vehicle : record->vehicle,
                         .trip = trip,
+                        .has_many_trips = !columns[tsg_role_trip] && !columns[tsg_role_polyline],
                         .is_log = columns[tsg_role_time] && !columns[tsg_role_trip] && !columns[tsg_role_occupied] &&
                                   !columns[tsg_role_polyline]};
     /* Only a vehicle id says that a series goes on in the next file. */
-    if (id.vehicle.start == id.vehicle.end || layout->is_our_own || intake->keeps_trips_apart)
+    if (id.vehicle.start == id.vehicle.end || layout->is_our_own || intake->keeps_trips_apart ||
+        (columns[tsg_role_polyline] && intake->builder->options.cleaning != TSG_CLEAN))
         id.scope = intake->file_number;
     NN_TRY(tsg_builder_series(intake->builder, id, series));
     if (layout->is_our_own && id.vehicle.start != id.vehicle.end)
-        witness(intake, &intake->numbered_vehicles, "the vehicle", id.vehicle);
+        witness(intake, TSG_NUMBERED_VEHICLE, "the vehicle", id.vehicle);
     if (layout->is_our_own)
         (*series)->gap_ms = INFINITY;
     (*series)->is_in_utc = layout->is_geolife;
@@ -77,17 +105,17 @@ static nn_status find_series(tsg_intake *intake, const tsg_record *record, tsg_t
 static nn_status append(tsg_intake *intake, const tsg_record *record, tsg_series *series, tsg_timestamp time,
                         tsg_place place)
 {
-    intake->place_count++;
+    intake->found.place_count++;
     if (!intake->layout->columns.of[tsg_role_time]) {
         intake->builder->lacks_times = true;
         time = (tsg_timestamp){.unix_ms = (int64_t)series->count};
     }
     if (!tsg_is_place(place.lon, place.lat)) {
-        witness(intake, &intake->no_place, "the row", record->whole);
+        witness(intake, TSG_NO_PLACE, "the row", record->whole);
         if (tsg_is_place(place.lat, place.lon)) // NOLINT(readability-suspicious-call-argument): that is the question.
-            witness(intake, &intake->swapped, "the row", record->whole);
+            witness(intake, TSG_SWAPPED, "the row", record->whole);
         else if (fabs(place.lon) > 360 || fabs(place.lat) > 360)
-            witness(intake, &intake->metres, "the row", record->whole);
+            witness(intake, TSG_IN_METRES, "the row", record->whole);
     }
     return tsg_builder_append(intake->builder, series, time, place.lon, place.lat, record->unoccupied);
 }
@@ -99,8 +127,8 @@ static nn_status add_fix(tsg_intake *intake, const tsg_record *record)
     witness_date(intake, record);
     NN_TRY(tsg_builder_make_room(intake->builder, series, 1 + record->run.count));
     NN_TRY(append(intake, record, series, record->time, (tsg_place){record->lon, record->lat}));
-    intake->row_count += record->run.count;
-    intake->place_count += record->run.count;
+    intake->found.row_count += record->run.count;
+    intake->found.place_count += record->run.count;
     return tsg_builder_extend(intake->builder, series, record->run.fixes, record->run.count);
 }
 
@@ -118,7 +146,7 @@ static nn_status add_polyline(tsg_intake *intake, const tsg_record *record)
     const uint64_t id =
         builder->options.cleaning == TSG_CLEAN
             ? tsg_names_hash(tsg_names_hash((uint64_t)record->time.unix_ms, record->trip), record->polyline)
-            : builder->ids.count;
+            : (uint64_t)(intake->piece_offset + intake->line);
     tsg_series *series = nullptr;
     NN_TRY(find_series(intake, record, (tsg_text){(const char *)&id, (const char *)&id + sizeof id}, &series));
     NN_TRY(tsg_builder_make_room(builder, series, line->count));
@@ -136,6 +164,7 @@ static nn_status add_polyline(tsg_intake *intake, const tsg_record *record)
 
 nn_status tsg_intake_add(tsg_intake *intake, const tsg_record *record)
 {
+    NN_TRY(tsg_builder_stay_in_bounds(intake->builder));
     if (record->kind == tsg_record_fix)
         return add_fix(intake, record);
     if (record->kind == tsg_record_polyline || intake->builder->options.cleaning == TSG_AS_WRITTEN)
@@ -148,47 +177,56 @@ nn_status tsg_intake_add(tsg_intake *intake, const tsg_record *record)
 nn_status tsg_intake_end(const tsg_intake *intake)
 {
     nn_context *context = intake->builder->context;
-    if (2 * intake->unreadable.count > intake->row_count)
-        return nn_fail(context, NN_ERROR_DATA, "%s (%zu of the %zu rows are unreadable)", intake->unreadable.text,
-                       intake->unreadable.count, intake->row_count);
-    if (2 * intake->swapped.count > intake->place_count)
+    const tsg_witness *seen = intake->found.seen;
+    if (2 * seen[TSG_UNREADABLE].count > intake->found.row_count)
+        return nn_fail(context, NN_ERROR_DATA, "%s (%zu of the %zu rows are unreadable)", seen[TSG_UNREADABLE].text,
+                       seen[TSG_UNREADABLE].count, intake->found.row_count);
+    if (2 * seen[TSG_SWAPPED].count > intake->found.place_count)
         return nn_fail(context, NN_ERROR_DATA,
                        "%s has a latitude beyond 90 degrees, as most do: latitude and longitude are swapped. Name "
                        "them with --columns",
-                       intake->swapped.text);
-    if (2 * intake->metres.count > intake->place_count)
+                       seen[TSG_SWAPPED].text);
+    if (2 * seen[TSG_IN_METRES].count > intake->found.place_count)
         return nn_fail(context, NN_ERROR_DATA,
                        "%s has coordinates too large for degrees, as most do. They may be projected, in metres (UTM, "
                        "Web Mercator); convert them to WGS 84 longitude and latitude",
-                       intake->metres.text);
-    if (2 * intake->no_place.count > intake->place_count)
+                       seen[TSG_IN_METRES].text);
+    if (2 * seen[TSG_NO_PLACE].count > intake->found.place_count)
         return nn_fail(context, NN_ERROR_DATA,
                        "%s has no usable longitude and latitude (%zu of the %zu fixes have none)",
-                       intake->no_place.text, intake->no_place.count, intake->place_count);
-    if (intake->unreadable.count > 0)
-        return nn_say(context, "%s (left out; unreadable rows in this file: %zu)", intake->unreadable.text,
-                      intake->unreadable.count);
+                       seen[TSG_NO_PLACE].text, seen[TSG_NO_PLACE].count, intake->found.place_count);
+    if (seen[TSG_UNREADABLE].count > 0)
+        return nn_say(context, "%s (left out; unreadable rows in this file: %zu)", seen[TSG_UNREADABLE].text,
+                      seen[TSG_UNREADABLE].count);
     return NN_OK;
 }
 
 nn_status tsg_intake_finish(const tsg_intake *intake)
 {
     nn_context *context = intake->builder->context;
+    const tsg_witness *seen = intake->found.seen;
     /* One person could pass for as many vehicles as there are files. */
-    if (intake->numbered_vehicles.count > 0 && intake->file_number > 1)
+    if (seen[TSG_NUMBERED_VEHICLE].count > 0 && intake->file_number > 1)
         return nn_fail(context, NN_ERROR_DATA,
                        "%s was numbered by tsg, which says nothing of the vehicles in the other files. Give the "
                        "original files. If the ids are your own, rename their column to vehicle",
-                       intake->numbered_vehicles.text);
-    if (intake->day_first.count > 0 && intake->month_first.count > 0)
+                       seen[TSG_NUMBERED_VEHICLE].text);
+    if (seen[TSG_DAY_FIRST].count > 0 && seen[TSG_MONTH_FIRST].count > 0)
         return nn_fail(context, NN_ERROR_DATA,
                        "%s has the day first, but %s has the month first. Mend them, or choose with --date-order",
-                       intake->day_first.text, intake->month_first.text);
-    if (intake->either_order.count > 0 && intake->day_first.count + intake->month_first.count == 0)
+                       seen[TSG_DAY_FIRST].text, seen[TSG_MONTH_FIRST].text);
+    if (seen[TSG_EITHER_ORDER].count > 0 && seen[TSG_DAY_FIRST].count + seen[TSG_MONTH_FIRST].count == 0)
         return nn_fail(context, NN_ERROR_DATA,
                        "%s could have the day or the month first, and no row settles it. Give --date-order dmy or "
                        "--date-order mdy",
-                       intake->either_order.text);
-    intake->builder->month_first = intake->month_first.count > 0;
+                       seen[TSG_EITHER_ORDER].text);
+    /* The spans of a log's sample were drawn with the day first. */
+    NN_TRY(tsg_builder_thin(intake->builder));
+    if (intake->builder->thinnings > 0 && seen[TSG_MONTH_FIRST].count > 0 && seen[TSG_EITHER_ORDER].count > 0)
+        return nn_fail(context, NN_ERROR_DATA,
+                       "%s has the month first. In an input past --max-fixes that must be known from the start: give "
+                       "--date-order mdy",
+                       seen[TSG_MONTH_FIRST].text);
+    intake->builder->month_first = seen[TSG_MONTH_FIRST].count > 0;
     return NN_OK;
 }

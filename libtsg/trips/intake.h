@@ -13,29 +13,53 @@ typedef struct tsg_witness {
     char text[640]; /* "FILE:LINE: what" */
 } tsg_witness;
 
-/* What lasts from one file to the next. Set the first two, and zero the rest. */
+typedef enum tsg_sight {
+    /* In any file so far. */
+    TSG_NUMBERED_VEHICLE, /* In a file that tsg wrote. */
+    TSG_DAY_FIRST,
+    TSG_MONTH_FIRST,
+    TSG_EITHER_ORDER,
+    /* In the file in hand. */
+    TSG_UNREADABLE,
+    TSG_NO_PLACE,
+    TSG_SWAPPED,
+    TSG_IN_METRES,
+    TSG_SIGHT_COUNT
+} tsg_sight;
+
+/* What the rows showed. It holds no pointer, so it can be sent to another rank. */
+typedef struct tsg_findings {
+    size_t row_count, place_count; /* Of the file in hand. */
+    tsg_excerpt columns;           /* Likewise, if it has a header. */
+    tsg_witness seen[TSG_SIGHT_COUNT];
+} tsg_findings;
+
+/* Set the first two, and zero the rest. */
 typedef struct tsg_intake {
     tsg_builder *builder;
     tsg_column_choice choice;
+    bool is_silent; /* It tells the user nothing, so that any thread may use it. */
     uint32_t file_number;
-    tsg_witness numbered_vehicles;                    /* In a file that tsg wrote. */
-    tsg_witness day_first, month_first, either_order; /* Dates. */
-    tsg_polyline polyline;                            /* Free its points with nn_free(). */
+    tsg_findings found;
+    tsg_excerpt told_columns;
+    tsg_polyline polyline; /* Free its points with nn_free(). */
 
     /* Of the file in hand. Its reader keeps the first five up to date. */
     const tsg_layout *layout; /* Only whether it has each column counts. */
     const char *unit;         /* What stands between the file's name and `line`. */
     int64_t line;
-    size_t row_count;
+    int64_t piece_offset;   /* Where `line` is counted from. */
     bool keeps_trips_apart; /* Its trip ids are only counts, which the next file repeats. */
     const char *name;
     tsg_text vehicle; /* Null unless the file's name is the vehicle id. */
     char whole_path[PATH_MAX];
-    size_t place_count;
-    tsg_witness unreadable, no_place, swapped, metres;
 } tsg_intake;
 
 void tsg_intake_begin(tsg_intake *intake, const char *name);
+/* Unless the file before had the same. */
+[[nodiscard]] nn_status tsg_intake_tell_columns(tsg_intake *intake);
+/* Adds what another intake found in the next part of the file in hand. */
+void tsg_intake_join(tsg_intake *intake, const tsg_findings *found);
 /* A fix with its run, or a polyline. That is skipped if it cannot be read. */
 [[nodiscard]] nn_status tsg_intake_add(tsg_intake *intake, const tsg_record *record);
 void tsg_intake_skip(tsg_intake *intake, const char *fault, tsg_text culprit);

@@ -11,6 +11,11 @@ tsg_text tsg_names_text(const tsg_names *names, uint32_t number)
     return (tsg_text){start, start + names->entries[number].size};
 }
 
+uint64_t tsg_names_scope(const tsg_names *names, uint32_t number)
+{
+    return names->entries[number].scope;
+}
+
 static bool matches(const tsg_names *names, uint32_t number, uint64_t scope, tsg_text text)
 {
     const tsg_name *name = &names->entries[number];

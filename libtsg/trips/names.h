@@ -18,6 +18,7 @@ typedef struct tsg_names {
 
 [[nodiscard]] nn_status tsg_names_number(tsg_names *names, uint64_t scope, tsg_text text, uint32_t *number);
 tsg_text tsg_names_text(const tsg_names *names, uint32_t number);
+uint64_t tsg_names_scope(const tsg_names *names, uint32_t number);
 void tsg_names_release(tsg_names *names);
 
 uint64_t tsg_names_hash(uint64_t scope, tsg_text text);

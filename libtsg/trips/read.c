@@ -1,16 +1,8 @@
-/* From paths to a store: folders, formats, and the checks on the whole. */
+/* From paths to a store, with the checks on the whole. */
 #include "io/format.h"
-#include "trips/csv.h"
+#include "trips/pieces.h"
 
-#include <dirent.h>
-#include <limits.h>
 #include <sys/stat.h>
-
-typedef struct trip_reader {
-    tsg_intake intake;
-    tsg_csv_reader csv;
-    size_t files, passed_over; /* In the folder in hand. */
-} trip_reader;
 
 nn_status tsg_file_kind_of(nn_context *context, const char *path, tsg_file_kind *kind)
 {
@@ -27,92 +19,6 @@ nn_status tsg_file_kind_of(nn_context *context, const char *path, tsg_file_kind 
     *kind = holds_trips ? TSG_FILE_TRIPS : format.kind;
     tsg_input_close(input);
     return status;
-}
-
-static nn_status refuse_format(nn_context *context, const char *name, tsg_format format)
-{
-    if (format.kind == TSG_FILE_TRIPS)
-        return nn_fail(context, NN_ERROR_DATA,
-                       "%s: this is %s, which tsg does not read trips from. %s as UTF-8 CSV, plain or gzip, with the "
-                       "columns vehicle_id,trip_id,time,lon,lat",
-                       name, format.name, strstr(format.name, "archive") ? "Unpack it, and give the trips" : "Save it");
-    return nn_fail(context, NN_ERROR_DATA, "%s: this is %s, and not a file of trips", name, format.name);
-}
-
-static nn_status read_input(trip_reader *reader, tsg_input *input)
-{
-    tsg_intake *intake = &reader->intake;
-    const tsg_format format = tsg_format_of(input);
-    tsg_intake_begin(intake, tsg_input_name(input));
-    switch (format.syntax) {
-    case TSG_SYNTAX_TABLE: NN_TRY(tsg_read_csv(intake, &reader->csv, input)); break;
-    case TSG_SYNTAX_GPX: NN_TRY(tsg_read_gpx(intake, input)); break;
-    case TSG_SYNTAX_GEOJSON: NN_TRY(tsg_read_geojson_trips(intake, input)); break;
-    case TSG_SYNTAX_OTHER: return refuse_format(intake->builder->context, intake->name, format);
-    }
-    return tsg_intake_end(intake);
-}
-
-static nn_status read_file(trip_reader *reader, const char *path)
-{
-    tsg_input *input = nullptr;
-    NN_TRY(tsg_input_open(reader->intake.builder->context, path, &input));
-    const nn_status status = read_input(reader, input);
-    tsg_input_close(input);
-    return status;
-}
-
-static DIR *open_folder(const char *path)
-{
-    struct stat facts;
-    return strcmp(path, "-") != 0 && stat(path, &facts) == 0 && S_ISDIR(facts.st_mode) ? opendir(path) : nullptr;
-}
-
-/* Its files of trips or, if it has none, those of its folders. GeoLife keeps notes in labels.txt. */
-static nn_status read_folder(trip_reader *reader, const char *path, DIR *folder, int depth)
-{
-    const size_t before = reader->files;
-    for (int pass = 0; pass < 2 && reader->files == before; pass++, rewinddir(folder))
-        // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has this DIR.
-        for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
-            char inner[PATH_MAX + NAME_MAX + 2];
-            (void)snprintf(inner, sizeof inner, "%s/%s", path, entry->d_name);
-            const bool holds_trips =
-                tsg_is_trips_name(entry->d_name) &&
-                tsg_word_index(tsg_text_of(entry->d_name), "labels.txt readme.txt license.txt") < 0;
-            if (entry->d_name[0] == '.')
-                continue;
-            if (pass == 0) {
-                ++*(holds_trips ? &reader->files : &reader->passed_over);
-                NN_TRY(holds_trips ? read_file(reader, inner) : NN_OK);
-                continue;
-            }
-            DIR *below = depth < tsg_most_folder_depth ? open_folder(inner) : nullptr;
-            if (!below)
-                continue;
-            reader->passed_over--;
-            const nn_status status = read_folder(reader, inner, below, depth + 1);
-            closedir(below);
-            NN_TRY(status);
-        }
-    return NN_OK;
-}
-
-static nn_status read_path(trip_reader *reader, const char *path)
-{
-    nn_context *context = reader->intake.builder->context;
-    DIR *folder = open_folder(path);
-    if (!folder)
-        return read_file(reader, path);
-    reader->files = reader->passed_over = 0;
-    const nn_status status = read_folder(reader, path, folder, 0);
-    closedir(folder);
-    NN_TRY(status);
-    if (reader->files == 0)
-        return nn_fail(context, NN_ERROR_DATA,
-                       "%s: the folder has no .csv, .tsv, .txt, .gpx, .geojson or .plt file, plain or gzip", path);
-    return nn_say(context, "%s: read %zu files, and passed over %zu other entries", path, reader->files,
-                  reader->passed_over);
 }
 
 /* Cleaning is for the odd fault. Where it takes away a large share, the columns do not mean what they seem to. */
@@ -146,14 +52,16 @@ static nn_status judge_trips(const tsg_builder *builder, const tsg_trips *trips)
     return NN_OK;
 }
 
-static nn_status read_all(trip_reader *reader, const char *const *paths, size_t path_count, tsg_trips **trips)
+static nn_status read_all(tsg_trip_reader *reader, const char *const *paths, size_t path_count, tsg_file_list *files,
+                          tsg_trips **trips)
 {
     tsg_builder *builder = reader->intake.builder;
     if (path_count == 0)
         return nn_fail(builder->context, NN_ERROR_ARGUMENT, "there is no file of trips to read");
     NN_TRY(tsg_parse_column_choice(builder->context, &builder->options, &reader->intake.choice));
     for (size_t i = 0; i < path_count; i++)
-        NN_TRY(read_path(reader, paths[i]));
+        NN_TRY(tsg_list_files(paths[i], files));
+    NN_TRY(tsg_read_in_pieces(reader, files));
     NN_TRY(tsg_intake_finish(&reader->intake));
     nn_status status = tsg_builder_finish(builder, trips);
     if (status == NN_OK)
@@ -168,19 +76,20 @@ nn_status tsg_trips_read(nn_context *context, const char *const *paths, size_t p
                          const tsg_read_options *options, tsg_trips **trips)
 {
     *trips = nullptr;
-    trip_reader *reader = nn_alloc(context, 1, sizeof *reader);
+    tsg_file_list files = {.names.context = context};
+    tsg_trip_reader *reader = nn_alloc(context, 1, sizeof *reader);
     if (!reader)
         return NN_ERROR_MEMORY;
     nn_status status = tsg_builder_create(context, options, &reader->intake.builder);
     if (status == NN_OK)
-        status = read_all(reader, paths, path_count, trips);
+        status = read_all(reader, paths, path_count, &files, trips);
     if (status != NN_OK) {
         tsg_trips_destroy(*trips);
         *trips = nullptr;
     }
     tsg_builder_destroy(reader->intake.builder);
-    nn_free(context, reader->intake.polyline.points);
-    nn_free(context, reader->csv.records.slices);
+    tsg_trip_reader_release(context, reader);
+    tsg_file_list_free(&files);
     nn_free(context, reader);
     return status;
 }

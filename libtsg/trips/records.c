@@ -13,13 +13,22 @@ typedef struct tsg_slice {
     tsg_raw_fix fixes[slice_capacity]; /* Of the records' runs. */
 } tsg_slice;
 
+/* Of the waiting text, the part in which rows may start. */
+static size_t decodable_size(const tsg_records *records)
+{
+    const size_t waiting = tsg_text_size(tsg_table_waiting(&records->table));
+    const size_t wanted = (size_t)(records->end_offset - tsg_table_offset(&records->table));
+    return waiting < wanted ? waiting : wanted;
+}
+
 static void decode_slice(void *data, int64_t index, int)
 {
     const tsg_records *records = data;
     const tsg_table *table = &records->table;
     const tsg_text waiting = tsg_table_waiting(table);
     const char *first = waiting.start + (size_t)index * slice_size;
-    const char *limit = (size_t)(waiting.end - first) > slice_size ? first + slice_size : waiting.end;
+    const size_t left = decodable_size(records) - (size_t)index * slice_size;
+    const char *limit = first + (left < slice_size ? left : slice_size);
     const char *line = index == 0 ? first : tsg_find(first - 1, limit, table->newline);
     line += index > 0 && line < limit;
 
@@ -52,7 +61,7 @@ static nn_status decode_ahead(tsg_records *records)
         records->slices = nn_resize(context, nullptr, max_slices, sizeof *records->slices);
     if (!records->slices)
         return NN_ERROR_MEMORY;
-    const size_t needed = (tsg_text_size(tsg_table_waiting(&records->table)) + slice_size - 1) / slice_size;
+    const size_t needed = (decodable_size(records) + slice_size - 1) / slice_size;
     records->slice_count = needed < max_slices ? (int)needed : max_slices;
     records->slice = records->next = 0;
     records->refills_decoded = records->table.refills;
@@ -84,12 +93,17 @@ nn_status tsg_records_start(tsg_records *records, tsg_input *input, const tsg_co
     records->table = (tsg_table){.context = records->table.context, .input = input};
     records->slice_count = 0;
     records->refills_decoded = 0;
+    records->end_offset = INT64_MAX;
+    records->has_changed_layout = false;
     return tsg_find_layout(&records->table, choice, &records->row, &records->layout);
 }
 
 nn_status tsg_records_next(tsg_records *records, const tsg_record **record)
 {
     tsg_table *table = &records->table;
+    *record = nullptr;
+    if (tsg_table_offset(table) >= records->end_offset)
+        return NN_OK;
     if (records->refills_decoded != table->refills)
         NN_TRY(decode_ahead(records));
     records->line = table->lines_read + 1;
@@ -114,7 +128,9 @@ bool tsg_records_follow_header(tsg_records *records, const tsg_record *record, c
     if (!tsg_follow_header(&records->row, choice, &records->layout))
         return false;
     if (before.width != records->layout.width ||
-        memcmp(&before.columns, &records->layout.columns, sizeof before.columns) != 0)
+        memcmp(&before.columns, &records->layout.columns, sizeof before.columns) != 0) {
         records->slice_count = 0; /* What was decoded ahead used the old layout. */
+        records->has_changed_layout = true;
+    }
     return true;
 }

@@ -11,7 +11,9 @@ typedef struct tsg_records {
     tsg_table table;
     tsg_layout layout;
     tsg_date_order date_order;
-    int64_t line; /* Of the latest record. */
+    int64_t line;       /* Of the latest record. */
+    int64_t end_offset; /* The records end before the first row that starts here or later. */
+    bool has_changed_layout;
 
     tsg_row row;
     tsg_record own;

@@ -11,6 +11,7 @@ typedef struct tsg_raw_fix {
     int64_t days_if_mdy : 12; /* See tsg_timestamp. */
     uint64_t unoccupied : 1;
     uint64_t on_clock : 1; /* Likewise. */
+    uint64_t at_edge : 1;  /* Of a sample: the fixes before or after it may be gone. */
     int32_t lon_e7, lat_e7;
 } tsg_raw_fix;
 
@@ -36,7 +37,9 @@ static inline bool tsg_raw_fix_of(tsg_timestamp time, double lon, double lat, bo
 typedef struct tsg_series {
     tsg_raw_fix *fixes;
     size_t count, capacity;
+    uint64_t luck; /* Random bits that follow from its ids, by which a sample is drawn. */
     uint32_t vehicle;
+    bool has_many_trips;
     bool is_log; /* Nothing but the fixes marks its trips. */
     bool keeps_faults;
     bool keeps_all;     /* Also its empty runs and its lone fixes. */

@@ -56,6 +56,16 @@ bool tsg_trips_lack_rows(const tsg_trips *trips)
     return trips->dropped[TSG_DROP_UNREADABLE_ROWS] + trips->dropped[TSG_DROP_BAD_FIXES] > 0;
 }
 
+size_t tsg_trips_fix_limit(const tsg_trips *trips)
+{
+    return trips->fix_limit;
+}
+
+double tsg_trips_kept_share(const tsg_trips *trips)
+{
+    return trips->kept_share;
+}
+
 size_t tsg_trips_read_count(const tsg_trips *trips)
 {
     return trips->count + trips->dropped[TSG_DROP_SHORT_TRIPS] + trips->dropped[TSG_DROP_GAPPY_TRIPS];

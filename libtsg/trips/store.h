@@ -45,6 +45,9 @@ bool tsg_trips_have_faults(const tsg_trips *trips);
 bool tsg_trips_have_times(const tsg_trips *trips);
 /* Whether any row, or any fix for its time, could not be read. */
 bool tsg_trips_lack_rows(const tsg_trips *trips);
+/* The `max_fixes` that they were read with, or the largest size_t; and the share of the trips that it left. */
+size_t tsg_trips_fix_limit(const tsg_trips *trips);
+double tsg_trips_kept_share(const tsg_trips *trips);
 /* With those that were left out whole. */
 size_t tsg_trips_read_count(const tsg_trips *trips);
 /* 0 where the data has no vehicle ids. */

@@ -26,7 +26,8 @@ static double median_step_s(const tsg_trips *trips)
 
 nn_status tsg_trips_summarize(const tsg_trips *trips, tsg_trips_summary *summary)
 {
-    *summary = (tsg_trips_summary){.trips = trips->count, .timezone = trips->zone.name};
+    *summary =
+        (tsg_trips_summary){.trips = trips->count, .kept_share = trips->kept_share, .timezone = trips->zone.name};
     memcpy(summary->dropped, trips->dropped, sizeof summary->dropped);
     if (trips->count == 0)
         return NN_OK;

@@ -27,7 +27,7 @@ static nn_status add_csv(tsg_writer *writer, const tsg_stored_trip *trip)
     for (int i = 0; i < trip->fix_count; i++) {
         char *text = nullptr;
         NN_TRY(tsg_writer_room(writer, &text));
-        text = tsg_put_integer(text, writer->trip_count);
+        text = tsg_put_integer(text, tsg_writer_id(writer));
         *text++ = ',';
         text = put_time(text, trip, i);
         *text++ = ',';
@@ -50,7 +50,7 @@ static nn_status add_feature(tsg_writer *writer, const tsg_stored_trip *trip)
     char *text = nullptr;
     NN_TRY(tsg_writer_room(writer, &text));
     text = stpcpy(text, writer->trip_count > 0 ? ",\n" : "\n");
-    text = tsg_put_integer(stpcpy(text, "{\"type\":\"Feature\",\"properties\":{\"trip_id\":"), writer->trip_count);
+    text = tsg_put_integer(stpcpy(text, "{\"type\":\"Feature\",\"properties\":{\"trip_id\":"), tsg_writer_id(writer));
     if (shows_vehicle(writer, trip))
         text = tsg_put_integer(stpcpy(text, ",\"vehicle_id\":"), (uint64_t)trip->vehicle);
     tsg_writer_keep(writer, stpcpy(put_time(stpcpy(text, ",\"departure\":\""), trip, 0), "\",\"coordTimes\":["));
@@ -74,7 +74,7 @@ static nn_status add_track(tsg_writer *writer, const tsg_stored_trip *trip)
 {
     char *text = nullptr;
     NN_TRY(tsg_writer_room(writer, &text));
-    text = stpcpy(tsg_put_integer(stpcpy(text, "<trk><name>"), writer->trip_count), "</name>");
+    text = stpcpy(tsg_put_integer(stpcpy(text, "<trk><name>"), tsg_writer_id(writer)), "</name>");
     if (shows_vehicle(writer, trip))
         text = stpcpy(tsg_put_integer(stpcpy(text, "<src>"), (uint64_t)trip->vehicle), "</src>");
     tsg_writer_keep(writer, stpcpy(text, "<trkseg>\n"));

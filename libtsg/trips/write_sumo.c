@@ -115,10 +115,12 @@ static nn_status merge(tsg_writer *writer)
     while (t->run_count > 0) {
         run *r = earliest_run(t);
         NN_TRY(put_demand(writer, &r->first, zero_ms));
+        demand next;
         if (r->next == r->end)
             *r = t->runs[--t->run_count];
-        else if (pread(fileno(t->file), &r->first, sizeof r->first, (off_t)(r->next++ * sizeof r->first)) !=
-                 sizeof r->first)
+        else if (pread(fileno(t->file), &next, sizeof next, (off_t)(r->next++ * sizeof next)) == sizeof next)
+            r->first = next;
+        else
             return cannot_sort(writer->context);
     }
     return NN_OK;

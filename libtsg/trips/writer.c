@@ -57,6 +57,15 @@ void tsg_writer_destroy(tsg_writer *writer)
     nn_free(writer->context, writer);
 }
 
+nn_status tsg_writer_number_from(tsg_writer *writer, uint64_t first_id)
+{
+    if (writer->format == &tsg_sumo_format)
+        return nn_fail(writer->context, NN_ERROR_ARGUMENT,
+                       "SUMO's trips are sorted and timed as a whole, so they cannot be written in parts");
+    writer->first_id = first_id;
+    return NN_OK;
+}
+
 static nn_status flush(tsg_writer *writer)
 {
     const size_t size = writer->used;

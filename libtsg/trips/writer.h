@@ -18,13 +18,19 @@ struct tsg_writer {
     const tsg_trip_format *format;
     tsg_output *output;
     bool has_vehicles, is_closed;
-    uint64_t trip_count; /* So far, which numbers the one in hand. */
+    uint64_t first_id, trip_count;
     tsg_stored_fix *fixes;
     size_t fix_capacity;
     struct tsg_sumo_trips *sumo;
     size_t used;
     char buffer[tsg_writer_buffer_size];
 };
+
+/* Of the trip in hand. */
+static inline uint64_t tsg_writer_id(const tsg_writer *writer)
+{
+    return writer->first_id + writer->trip_count;
+}
 
 extern const tsg_trip_format tsg_csv_format, tsg_geojson_format, tsg_gpx_format, tsg_sumo_format;
 /* Null for a name that stands for some other format. */
