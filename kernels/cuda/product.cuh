@@ -17,7 +17,9 @@ struct ending {
     __device__ void put(count_t i, float sum) const
     {
         sum += addend ? addend[i % addend_size] : 0;
-        result[i] = gated ? formula(KERNEL_RECTIFY_SLOPE, sum, gate ? gate[i] : sum, slope) : sum;
+        if (gated)
+            sum = gate ? formula(KERNEL_RECTIFY_SLOPE, sum, gate[i], slope) : formula(KERNEL_RECTIFY, sum, 0, slope);
+        result[i] = sum;
     }
 
     [[nodiscard]] bool is_plain() const

@@ -177,6 +177,22 @@ static void fast_functions_are_accurate_everywhere(void **)
     }
 }
 
+/* The compiler makes the product, the mask and the rectifier one step. */
+static void a_products_rectifier_takes_infinities(void **)
+{
+    const nn_device devices[] = {NN_REFERENCE, NN_CPU_PORTABLE, NN_CPU_AVX2, NN_CPU_AVX512, NN_CUDA};
+    for (size_t d = 0; d < LENGTH(devices); d++) {
+        rig r;
+        if (!rig_open(&r, devices[d], 1))
+            continue;
+        const nn_value x = tensor_of(&r, "x", NN_SHAPE(1, 1), 2);
+        const nn_value sums = nn_matmul(r.g, x, tensor_of(&r, "w", NN_SHAPE(1, 3), 1, -1, 1));
+        const nn_value mask = tensor_of(&r, "mask", NN_SHAPE(3), -INFINITY, 0, 0);
+        assert_values(&r, nn_relu(r.g, nn_add(r.g, sums, mask)), 0, 0, 2);
+        rig_close(&r);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -185,6 +201,7 @@ int main(void)
         cmocka_unit_test(large_products_agree),
         cmocka_unit_test(random_graphs_agree),
         cmocka_unit_test(fast_functions_are_accurate_everywhere),
+        cmocka_unit_test(a_products_rectifier_takes_infinities),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -15,10 +15,19 @@ typedef struct tile_rows_at {
     int64_t row, column;
 } tile_rows_at;
 
+/* RECTIFY_SLOPE of formulas.h, on a vector. */
 INLINE vector gated(vector sum, vector gate, float slope)
 {
     const bit_vector open = (bit_vector)(gate > 0);
     return (vector)(((bit_vector)sum & open) | ((bit_vector)(sum * slope) & ~open));
+}
+
+/* RECTIFY. With a slope of 0 the product is masked, as -∞ × 0 would be a NaN. */
+INLINE vector rectified(vector sum, float slope)
+{
+    const bit_vector closed = (bit_vector)(sum <= 0);
+    const bit_vector leaked = (bit_vector)(sum * slope) & (slope == 0 ? 0U : ~0U);
+    return (vector)(((bit_vector)sum & ~closed) | (leaked & closed));
 }
 
 /* sums = start + left × panel */
@@ -56,7 +65,7 @@ INLINE void tile(const tile_job *job, tile_rows_at at, const float *panel, form 
         for (int v = 0; v < f.vectors; v++) {
             const int64_t column = at.column + v * lanes;
             if (gates && !at.gate)
-                sums[r][v] = gated(sums[r][v], sums[r][v], slope);
+                sums[r][v] = rectified(sums[r][v], slope);
             else if (gates)
                 sums[r][v] = gated(sums[r][v], load(at.gate[r] + column), slope);
             store(at.result[r] + column, sums[r][v]);
