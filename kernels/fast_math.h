@@ -95,7 +95,7 @@ FAST_INLINE float fast_log(float x)
     return x > 0 && x < INFINITY ? result : special;
 }
 
-/* sin(π turns). The argument is an f64, so that reducing it loses nothing that an f32 had. */
+/* sin(π half_turns). The argument is an f64, so that reducing it loses nothing that an f32 had. */
 FAST_INLINE float fast_sin_pi(double half_turns)
 {
     const double rounder = 0x1.8p52;

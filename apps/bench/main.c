@@ -27,8 +27,6 @@ static constexpr char usage[] =
     "\n"
     "NN_ISA=portable, avx2 or avx512 forces an instruction set.\n";
 
-static const char *const precisions[] = {"f32", "bf16"};
-
 typedef struct options {
     int threads;
     nn_device device;
@@ -67,14 +65,15 @@ static bool parse_option(int letter, options *chosen)
         if (chosen->peer_count == most_peers)
             return refuse("too many peers", optarg);
         chosen->peers[chosen->peer_count++] = optarg;
-        return chosen->table = true;
+        chosen->table = true;
+        return true;
     case 'd':
         chosen->device = strcmp(optarg, "cuda") == 0 ? NN_CUDA : NN_CPU;
         return chosen->device == NN_CUDA || strcmp(optarg, "cpu") == 0 || refuse("--device is cpu or cuda", optarg);
-    case 'a': return chosen->all = true;
-    case 'b': return chosen->table = true;
-    case 'p': return chosen->profile = true;
-    case 'h': return chosen->help = true;
+    case 'a': chosen->all = true; return true;
+    case 'b': chosen->table = true; return true;
+    case 'p': chosen->profile = true; return true;
+    case 'h': chosen->help = true; return true;
     default: return false;
     }
 }
@@ -124,17 +123,33 @@ static nn_status introduce(nn_context *context, bool table, bool *has_bf16)
     return NN_OK;
 }
 
-static void print_row(const char *name, int precision, result found, const json_t *peers)
+static void print_row(const char *name, const char *precision, result found, const json_t *peers)
 {
-    printf("%-15s %-9s %9.2f %8.0f", name, precisions[precision], found.ms, found.gflops);
+    printf("%-15s %-9s %9.2f %8.0f", name, precision, found.ms, found.gflops);
     if (found.peak_gflops > 0)
         printf(" %6.0f %4.0f %%", found.peak_gflops, 100 * found.gflops / found.peak_gflops);
     else
         printf(" %6s %6s", "-", "-");
-    const double theirs_ms = peer_ms(peers, name, precisions[precision]);
+    const double theirs_ms = peer_ms(peers, name, precision);
     if (theirs_ms > 0)
         printf(" %9.2f %6.2f", theirs_ms, theirs_ms / found.ms);
     putchar('\n');
+}
+
+static nn_status time_workload(nn_context *context, const options *chosen, const workload *work, bool bf16,
+                               bool has_bf16, const json_t *peers)
+{
+    const char *precision = bf16 ? "bf16" : "f32";
+    if (chosen->precision && strcmp(chosen->precision, precision) != 0)
+        return NN_OK;
+    result found;
+    NN_TRY(measure(context, work, (method){bf16, chosen->seconds, chosen->profile ? stderr : nullptr}, &found));
+    if (chosen->table)
+        print_row(work->name, precision, found, peers);
+    else
+        printf("{\"workload\": \"%s\", \"precision\": \"%s\", \"ms\": %.3f%s}\n", work->name, precision, found.ms,
+               bf16 && !has_bf16 ? ", \"native\": false" : "");
+    return fflush(stdout) == 0 ? NN_OK : nn_fail(context, NN_ERROR_SYSTEM, "cannot write the results");
 }
 
 static nn_status run(nn_context *context, const options *chosen, json_t *peers)
@@ -145,21 +160,10 @@ static nn_status run(nn_context *context, const options *chosen, json_t *peers)
     bool has_bf16 = false;
     NN_TRY(introduce(context, chosen->table, &has_bf16));
     const int count = chosen->name_count > 0 ? chosen->name_count : (chosen->all ? 2 : 1) * workload_count;
-    for (int i = 0; i < 2 * count; i++) {
-        const workload *work = chosen->name_count > 0 ? find_workload(chosen->names[i / 2]) : workload_at(i / 2);
-        const int precision = i % 2;
-        if (chosen->precision && strcmp(chosen->precision, precisions[precision]) != 0)
-            continue;
-        result found;
-        NN_TRY(
-            measure(context, work, (method){precision, chosen->seconds, chosen->profile ? stderr : nullptr}, &found));
-        if (chosen->table)
-            print_row(work->name, precision, found, peers);
-        else
-            printf("{\"workload\": \"%s\", \"precision\": \"%s\", \"ms\": %.3f%s}\n", work->name, precisions[precision],
-                   found.ms, precision && !has_bf16 ? ", \"native\": false" : "");
-        if (fflush(stdout) != 0)
-            return nn_fail(context, NN_ERROR_SYSTEM, "cannot write the results");
+    for (int i = 0; i < count; i++) {
+        const workload *work = chosen->name_count > 0 ? find_workload(chosen->names[i]) : workload_at(i);
+        NN_TRY(time_workload(context, chosen, work, false, has_bf16, peers));
+        NN_TRY(time_workload(context, chosen, work, true, has_bf16, peers));
     }
     return NN_OK;
 }

@@ -7,6 +7,7 @@
 static constexpr int warm_up_steps = 2;
 static constexpr int least_steps = 5;
 static constexpr int most_steps = 4096;
+static constexpr int profiled_runs = 20; /* Enough to even out the clock's jitter on short steps. */
 
 typedef struct bench {
     const workload *work;
@@ -90,7 +91,7 @@ static nn_status inspect(const bench *b, FILE *profile)
             continue;
         fprintf(profile, "%s, %s (%d in a step), on %s:\n", b->work->name, b->work->phases[i].name,
                 b->work->phases[i].repeats, nn_store_device_name(b->store));
-        NN_TRY(nn_profile(b->workspaces[i], b->draw, 20, profile));
+        NN_TRY(nn_profile(b->workspaces[i], b->draw, profiled_runs, profile));
     }
     return NN_OK;
 }

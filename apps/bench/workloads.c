@@ -1,5 +1,6 @@
 #include "workloads.h"
 
+/* Each is its rank and its sizes. The batch comes first, but in the sequences, where time does. */
 static constexpr nn_shape grids = {4, {64, 32, 32, 3}};
 static constexpr nn_shape vectors = {2, {256, 48}};
 static constexpr int lstm_steps = 16;
@@ -14,8 +15,9 @@ void descend(nn_graph *g, nn_value loss, const char *scope)
     nn_adam(g, loss, scope, nn_constant(g, 2e-4), (nn_adam_options){.beta1 = 0.5, .beta2 = 0.9});
 }
 
-/* ---- Networks ---- */
+/* ---- Networks. A convolution's options are its channels, kernel, stride and padding. ---- */
 
+/* Noise (B, 1, 1, 128) to pictures of 4, 8 and 16 pixels a side, and then to grids (B, 32, 32, 3). */
 nn_value grid_generator(nn_graph *g, int64_t batch, int width)
 {
     nn_enter(g, "generator");
@@ -29,6 +31,7 @@ nn_value grid_generator(nn_graph *g, int64_t batch, int width)
     return x;
 }
 
+/* The other way, to scores (B, 1, 1, 1). */
 static nn_value grid_critic(nn_graph *g, nn_value x, int width)
 {
     nn_enter(g, "critic");
@@ -72,8 +75,10 @@ typedef struct gan {
 static const gan grid_gan = {grid_generator, grid_critic, grids};
 static const gan mlp_gan = {mlp_generator, mlp_critic, vectors};
 
+/* E D(fake) - E D(real) + λ E (‖∇D(mixed)‖₂ - 1)² */
 static void update_critic(nn_graph *g, const gan *net, int width)
 {
+    constexpr double lambda = 10; /* The usual one. */
     nn_shape per_sample = net->data;
     for (int axis = 1; axis < per_sample.rank; axis++)
         per_sample.dim[axis] = 1;
@@ -84,11 +89,12 @@ static void update_critic(nn_graph *g, const gan *net, int width)
     const nn_value penalty = nn_mean(g, nn_square(g, nn_shift(g, nn_sample_norm(g, slope), -1)));
     const nn_value fake_score = nn_mean(g, net->critic(g, fake, width));
     const nn_value gap = nn_sub(g, fake_score, nn_mean(g, net->critic(g, real, width)));
-    const nn_value loss = nn_add(g, gap, nn_scale(g, penalty, 10));
+    const nn_value loss = nn_add(g, gap, nn_scale(g, penalty, lambda));
     descend(g, loss, "critic");
     nn_output(g, "result", loss);
 }
 
+/* -E D(fake) */
 static void update_generator(nn_graph *g, const gan *net, int width)
 {
     const nn_value loss = nn_neg(g, nn_mean(g, net->critic(g, net->generator(g, net->data.dim[0], width), width)));

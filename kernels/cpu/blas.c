@@ -45,6 +45,7 @@ bool nn_kernel_blas_takes(const kernel_product *p)
     return kernel_is_matrix_product(p) && p->groups == 1 && larger(p->batch, larger(p->in_c, p->out_c)) <= INT_MAX;
 }
 
+/* result: (rows, columns) = left: (rows, depth) × right: (depth, columns), in slices of rows. */
 typedef struct job {
     const kernel_product *p;
     void *const *operands;
@@ -77,7 +78,7 @@ void nn_kernel_blas_multiply(const kernel_product *p, void *const operands[], co
     job j = {.p = p, .operands = operands, .library = call->library};
     j.rows = p->role == KERNEL_MAKE_W ? p->in_c : p->batch;
     j.columns = p->role == KERNEL_MAKE_X ? p->in_c : p->out_c;
-    j.depth = p->batch * p->in_c / j.rows * p->out_c / j.columns;
+    j.depth = p->role == KERNEL_MAKE_Y ? p->in_c : p->role == KERNEL_MAKE_X ? p->out_c : p->batch;
     j.slices = smaller(call->host->threads, pieces(j.rows, least_rows));
     call->host->parallel(call->host->self, j.slices, multiply_slice, &j);
 }

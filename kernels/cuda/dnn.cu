@@ -246,6 +246,7 @@ bool add_dnn_convolution(queue &q, const product &p)
         return false;
     const bool bf16 = s.precision == KERNEL_BF16;
     const count_t filters = counted(s.out_c);
+    /* Whether cuDNN can write the result itself, with no conversion, transposition or ending to follow. */
     const bool direct = !bf16 && s.role != KERNEL_MAKE_W && p.end.is_plain();
     void *tensors[3] = {};
     for (const kernel_role role : {KERNEL_MAKE_Y, KERNEL_MAKE_X, KERNEL_MAKE_W}) {

@@ -192,7 +192,7 @@ instruction translate(const kernel_map &map, const kernel_instruction &op, void 
         made.stride[map.rank - 1 - axis] = static_cast<count_t>(op.stride[axis]);
         reach += op.stride[axis] * (map.size[axis] - 1);
     }
-    counted(reach);
+    counted(reach); /* Throws unless every offset fits. */
     made.constant = static_cast<float>(op.constant);
     made.formula = static_cast<uint8_t>(op.formula);
     made.a = static_cast<uint8_t>(op.a);

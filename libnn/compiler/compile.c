@@ -6,6 +6,7 @@ static nn_status graph_status(const nn_graph *g)
     return g->status == NN_OK ? NN_OK : nn_fail(g->context, g->status, "%s", g->error);
 }
 
+/* The passes that make one graph from another: merge, shard and lower. */
 static nn_status simplify(const nn_graph *g, nn_program *program)
 {
     NN_TRY(nn_graph_create(g->store, &program->graph));
@@ -25,13 +26,15 @@ static nn_status simplify(const nn_graph *g, nn_program *program)
     return graph_status(program->graph);
 }
 
+/* A step of one node: a kernel or a custom op. Its operands are its result and then its inputs. */
 static nn_status emit_single(nn_program *program, nn_step *step)
 {
     const nn_graph *g = program->graph;
     const nn_node *node = nn_node_of(g, step->first);
-    size_t elements = 0;
-    for (int i = -1; i < node->input_count; i++) {
-        const nn_value operand = i < 0 ? step->first : nn_input_of(g, step->first, i);
+    NN_TRY(nn_add_operand(program, step, step->first));
+    size_t elements = (size_t)nn_shape_size(node->shape);
+    for (int i = 0; i < node->input_count; i++) {
+        const nn_value operand = nn_input_of(g, step->first, i);
         NN_TRY(nn_add_operand(program, step, operand));
         elements += (size_t)nn_shape_size(nn_shape_of(g, operand));
     }

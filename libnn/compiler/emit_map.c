@@ -99,6 +99,7 @@ static void swap_axes(emitter *e, int a, int b)
     }
 }
 
+/* Whether one step along `outer` goes as far as all of `inner`, in every operand. */
 static bool runs_on(const emitter *e, int outer, int inner)
 {
     for (int n = 0; n < e->map.instruction_count; n++)

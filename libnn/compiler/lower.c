@@ -14,6 +14,7 @@ static nn_layout layout_of(const nn_graph *g, nn_value x)
     return node->op->view(node, nn_shape_of(g, input), layout_of(g, input));
 }
 
+/* x, or a copy of it if it is a view with gaps or in another order. */
 static nn_value contiguous(nn_rewriter *r, nn_value x)
 {
     const nn_shape shape = nn_shape_of(r->to, x);
@@ -98,22 +99,27 @@ static bool is_wide(const kernel_product *p)
     return p->in_c >= least && p->out_c >= least;
 }
 
+/* A product that does the node's work as well as its own, or none. */
+static nn_value fused_product(nn_rewriter *r, const nn_program *program, nn_value old)
+{
+    const nn_op *op = nn_node_of(r->from, old)->op;
+    if (op == &nn_add_op) {
+        const nn_value into_second = fused_sum(r, old, 1);
+        return into_second.id ? into_second : fused_sum(r, old, 0);
+    }
+    if (op->kind == NN_KIND_MAP && (op->formula == KERNEL_RECTIFY || op->formula == KERNEL_RECTIFY_SLOPE))
+        return fused_gate(r, program, old);
+    return nn_none;
+}
+
 static nn_value lower_node(nn_rewriter *r, nn_value old, void *data)
 {
     const nn_program *program = data;
+    const nn_value fused = program->literal ? nn_none : fused_product(r, program, old);
+    if (fused.id)
+        return fused;
     const nn_node *node = nn_node_of(r->from, old);
     const nn_kind kind = node->op->kind;
-    for (int which = 1; node->op == &nn_add_op && !program->literal && which >= 0; which--) {
-        const nn_value fused = fused_sum(r, old, which);
-        if (fused.id)
-            return fused;
-    }
-    const kernel_formula formula = node->op->formula;
-    if (kind == NN_KIND_MAP && !program->literal && (formula == KERNEL_RECTIFY || formula == KERNEL_RECTIFY_SLOPE)) {
-        const nn_value fused = fused_gate(r, program, old);
-        if (fused.id)
-            return fused;
-    }
     for (int i = 0; i < node->input_count; i++)
         if (kind == NN_KIND_CONCAT)
             r->inputs[i] = deliver(r->to, r->inputs[i], nullptr);

@@ -20,6 +20,7 @@ typedef struct scheduler {
     demand *demands;
 } scheduler;
 
+/* The higher number, since steps count backwards. */
 static size_t earlier(size_t a, size_t b)
 {
     return a > b ? a : b;
@@ -93,7 +94,7 @@ static void schedule_node(scheduler *s, nn_value x)
     const size_t number = choose_step(s, x);
     nn_step *step = &s->program->steps[number - 1];
     place->step = number;
-    place->kept = d->latest != number;
+    place->kept = d->latest != number; /* A later step reads it, or it is a result. */
     place->next = step->first;
     step->first = x;
     step->node_count++;

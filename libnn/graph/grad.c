@@ -1,4 +1,8 @@
-/* Reverse-mode differentiation. It only adds ordinary nodes, so its results can be differentiated again. */
+/* Reverse-mode differentiation. It only adds ordinary nodes, so its results can be differentiated again.
+ *
+ * Each node x has an account, which collects ∂y/∂x from the nodes that read it. A node comes after its inputs, so a
+ * sweep from y back to the first node finds each account complete when it gets there. The op's gradient rule then
+ * turns it into a term for each input's account: the chain rule. */
 #include "ops/ops.h"
 
 /* Part of a node's gradient. The gradient of a slice is kept as just that slice: several of them then make one
@@ -11,9 +15,9 @@ typedef struct piece {
 } piece;
 
 typedef struct account {
-    bool depends; /* On one of the wanted nodes. */
-    nn_value sum;
-    size_t pieces;
+    bool depends;  /* On one of the wanted nodes. */
+    nn_value sum;  /* Of the terms so far, in the node's shape. None stands for zeros. */
+    size_t pieces; /* The first of those that are not yet in the sum, or 0. */
 } account;
 
 typedef struct sweep {
@@ -65,6 +69,7 @@ static nn_value join_pieces(sweep *s, account *of, nn_shape shape)
     return nn_concat(s->g, s->parts, count, axis);
 }
 
+/* The chain rule at one node. Where an input was broadcast, its term is summed back to its shape. */
 static void pass_back(sweep *s, nn_value self)
 {
     nn_graph *g = s->g;
@@ -86,17 +91,23 @@ static void pass_back(sweep *s, nn_value self)
     }
 }
 
-static void run_sweep(sweep *s, nn_value y, const nn_value xs[], int count, nn_value grads[])
+/* No gradient is made for a node that depends on none of `xs`. */
+static void mark_dependants(sweep *s, nn_value y, const nn_value xs[], int count)
 {
-    nn_graph *g = s->g;
+    const nn_graph *g = s->g;
     for (int i = 0; i < count; i++)
         s->accounts[xs[i].id].depends = true;
     for (nn_value x = {1}; x.id <= y.id; x.id++)
         for (int which = 0; nn_has_gradient(nn_node_of(g, x)) && which < nn_node_of(g, x)->input_count; which++)
             if (s->accounts[nn_input_of(g, x, which).id].depends)
                 s->accounts[x.id].depends = true;
+}
 
-    s->accounts[y.id].sum = nn_filled(g, nn_shape_of(g, y), 1);
+static void run_sweep(sweep *s, nn_value y, const nn_value xs[], int count, nn_value grads[])
+{
+    nn_graph *g = s->g;
+    mark_dependants(s, y, xs, count);
+    s->accounts[y.id].sum = nn_filled(g, nn_shape_of(g, y), 1); /* ∂y/∂y */
     for (nn_value x = y; x.id > 0 && g->status == NN_OK; x.id--)
         pass_back(s, x);
     for (int i = 0; i < count; i++) {

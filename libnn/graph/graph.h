@@ -40,14 +40,14 @@ typedef struct nn_op {
     nn_value (*gradient)(nn_graph *g, nn_value self, nn_value upstream, int which);
 } nn_op;
 
-/* Compared as bytes, so it has no padding. */
+/* What a node has besides its inputs. Unused fields are 0. It is compared as bytes, so it has no padding. */
 typedef struct nn_attributes {
-    double constant;
-    int64_t axis, start;
-    int32_t order[NN_MAX_RANK];
+    double constant;            /* A formula's k. */
+    int64_t axis, start;        /* Of a slice. A concatenation has only the axis. */
+    int32_t order[NN_MAX_RANK]; /* Of a permutation. */
     kernel_product product;
-    kernel_rows rows;
-    const nn_tensor *tensor;
+    kernel_rows rows;        /* Of a gather, a scatter, a range or a random node. */
+    const nn_tensor *tensor; /* Of a parameter or a state, or of a write to one. */
     const nn_custom_op *custom;
 } nn_attributes;
 
@@ -97,7 +97,7 @@ constexpr nn_value nn_none = {0};
 [[gnu::format(printf, 2, 3)]] nn_value nn_graph_fail(nn_graph *g, const char *format, ...);
 /* The same for a status whose cause is in the context. Returns whether the graph is still sound. */
 bool nn_graph_check(nn_graph *g, nn_status status);
-/* Whether the graph is sound and `x` is one of its nodes. */
+/* Fails the graph unless `x` is one of its nodes. Returns whether the graph is still sound. */
 bool nn_usable(nn_graph *g, nn_value x);
 /* Zeroed items, or null and a failed graph. */
 void *nn_graph_alloc(nn_graph *g, size_t count, size_t item_size);

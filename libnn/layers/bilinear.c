@@ -11,7 +11,7 @@ static neighbours neighbours_of(nn_graph *g, nn_value points, int coordinate, in
 {
     const nn_shape each = NN_SHAPE(nn_dim(g, points, 0), nn_dim(g, points, 1));
     const nn_value at = nn_reshape(g, nn_slice(g, points, 2, coordinate, 1), each);
-    const nn_value second = nn_reshape(g, nn_range(g, 2), pair);
+    const nn_value second = nn_reshape(g, nn_range(g, 2), pair); /* 0 for the pixel before, 1 for the next. */
     const nn_value before = nn_floor(g, at);
     const nn_value beyond = nn_sub(g, at, before);
     const nn_value share = nn_lerp(g, nn_shift(g, nn_neg(g, beyond), 1), beyond, second);

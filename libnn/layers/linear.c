@@ -61,12 +61,14 @@ nn_value nn_embedding(nn_graph *g, const char *name, nn_value ids, int64_t count
         return nn_graph_fail(g, "embedding: the ids %s leave no axis for it", nn_shape_show(shape).text);
     shape.dim[shape.rank++] = size;
     nn_enter(g, name);
-    const nn_value table = nn_parameter(g, "weight", NN_SHAPE(count, size), 0, sqrt(3));
+    const double spread = sqrt(3); /* A uniform value within it has a variance of 1. */
+    const nn_value table = nn_parameter(g, "weight", NN_SHAPE(count, size), 0, spread);
     const nn_value rows = nn_gather(g, table, nn_reshape(g, ids, NN_SHAPE(-1)));
     nn_leave(g);
     return nn_reshape(g, rows, shape);
 }
 
+/* c' = forget c + input candidate, and h' = output tanh(c'). One dense layer on x and h makes all four. */
 nn_lstm_state nn_lstm_cell(nn_graph *g, const char *name, nn_value x, nn_lstm_state state)
 {
     const int64_t hidden = nn_dim(g, state.h, -1);

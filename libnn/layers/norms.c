@@ -63,6 +63,7 @@ nn_value nn_batch_norm(nn_graph *g, const char *name, nn_value x, bool training)
     const nn_value variance = training ? nn_mean_to(g, nn_square(g, centred), channels) : running_variance;
     if (training) {
         track(g, running_mean, mean);
+        /* The stored variance is the unbiased one, as in PyTorch. */
         track(g, running_variance, nn_scale(g, variance, (double)count / (double)(count - 1)));
     }
     const nn_value y = rescale(g, centred, variance);

@@ -57,6 +57,7 @@ nn_value nn_add(nn_graph *g, nn_value a, nn_value b)
     return is_constant_for(g, a, b, &value) ? nn_shift(g, b, value) : nn_binary(g, &nn_add_op, a, b, 0);
 }
 
+/* Here and in a division, a broadcast b's gradient is summed first, which leaves fewer elements to work on. */
 NN_MAP_OP(static, sub_op, "sub", KERNEL_SUB)
 {
     return which == 0 ? up : nn_neg(g, nn_sum_to(g, up, nn_shape_of(g, nn_input_of(g, y, 1))));

@@ -6,8 +6,11 @@
 nn_layout nn_contiguous(nn_shape shape)
 {
     nn_layout layout = {};
-    for (int64_t axis = shape.rank - 1, stride = 1; axis >= 0; stride *= shape.dim[axis--])
+    int64_t stride = 1;
+    for (int axis = shape.rank - 1; axis >= 0; axis--) {
         layout.stride[axis] = stride;
+        stride *= shape.dim[axis];
+    }
     return layout;
 }
 
@@ -135,6 +138,7 @@ static nn_layout slice_view(const nn_node *node, nn_shape, nn_layout input)
     return input;
 }
 
+/* Its gradient is made in grad.c, which joins those of all the slices of one tensor. */
 const nn_op nn_slice_op = {.name = "slice", .kind = NN_KIND_VIEW, .view = slice_view};
 
 nn_value nn_slice(nn_graph *g, nn_value x, int axis, int64_t start, int64_t count)

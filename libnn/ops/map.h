@@ -3,7 +3,8 @@
 
 #include "ops/ops.h"
 
-/* Declares an op's gradient rule, whose body follows, and the op itself. `up` is the gradient of the result `y`. */
+/* Defines an op, and opens its gradient rule, whose body follows. The body is given the result `y` and its gradient
+ * `up`, and returns the gradient of input number `which`. `linkage` is `static`, or empty for an op in ops.h. */
 #define NN_MAP_OP(linkage, variable, op_name, op_formula)                                                              \
     static nn_value variable##_gradient(nn_graph *g, nn_value y, nn_value up, int which);                              \
     linkage const nn_op variable = {                                                                                   \

@@ -17,7 +17,7 @@ nn_value nn_value_after_run(const nn_graph *g, nn_value stored);
 /* Like nn_assign(), but it replaces an earlier assignment. */
 void nn_assign_again(nn_graph *g, nn_value stored, nn_value next);
 
-/* Like nn_sum_to(). */
+/* The mean or the maximum over the axes along which `shape` broadcasts to x's. */
 nn_value nn_mean_to(nn_graph *g, nn_value x, nn_shape shape);
 nn_value nn_max_to(nn_graph *g, nn_value x, nn_shape shape);
 

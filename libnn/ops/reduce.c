@@ -11,7 +11,8 @@ static const nn_op sum_op = {.name = "sum", .kind = NN_KIND_REDUCE, .action = KE
 /* Equal maxima share the gradient equally. */
 static nn_value max_gradient(nn_graph *g, nn_value self, nn_value upstream, int)
 {
-    const nn_value is_max = nn_shift(g, nn_neg(g, nn_greater(g, self, nn_input_of(g, self, 0))), 1);
+    const nn_value is_below = nn_greater(g, self, nn_input_of(g, self, 0));
+    const nn_value is_max = nn_shift(g, nn_neg(g, is_below), 1);
     return nn_mul(g, is_max, nn_div(g, upstream, nn_sum_to(g, is_max, nn_shape_of(g, self))));
 }
 

@@ -141,6 +141,12 @@ static nn_tensor *find(const nn_store *store, const char *name)
     return nullptr;
 }
 
+/* Uniform in [-1, 1), from the top 53 bits. */
+static double signed_unit(uint64_t bits)
+{
+    return (double)(bits >> 11U) * 0x1p-52 - 1;
+}
+
 /* The values are f32s on every back end, so that all start alike. */
 static void initialise(const nn_store *store, const nn_tensor *tensor, double centre, double spread)
 {
@@ -150,7 +156,7 @@ static void initialise(const nn_store *store, const nn_tensor *tensor, double ce
         const size_t part = count - done < chunk ? count - done : chunk;
         float values[chunk];
         for (size_t i = 0; i < part; i++)
-            values[i] = (float)(centre + spread * ((double)(nn_random_bits(key, done + i) >> 11U) * 0x1p-52 - 1));
+            values[i] = (float)(centre + spread * signed_unit(nn_random_bits(key, done + i)));
         nn_upload(store, (char *)tensor->address + done * store->backend->real_size, values, sizeof(float), part);
     }
 }

@@ -33,6 +33,17 @@ static void map_at(const kernel_map *map, void *const operands[], const int64_t 
     }
 }
 
+/* Counts like an odometer, with the last axis fastest. False after the last index. */
+static bool next_index(const kernel_map *map, int64_t index[])
+{
+    for (int axis = map->rank - 1; axis >= 0; axis--) {
+        if (++index[axis] < map->size[axis])
+            return true;
+        index[axis] = 0;
+    }
+    return false;
+}
+
 static void run_map(const kernel_map *map, void *const operands[])
 {
     for (int n = 0; n < map->instruction_count; n++) {
@@ -43,11 +54,9 @@ static void run_map(const kernel_map *map, void *const operands[])
     ASSUME(map->rank >= 2 && map->rank <= KERNEL_MAX_RANK);
     real values[KERNEL_MAX_INSTRUCTIONS] = {};
     int64_t index[KERNEL_MAX_RANK] = {};
-    for (int axis = 0; axis >= 0;) {
+    do
         map_at(map, operands, index, values);
-        for (axis = map->rank - 1; axis >= 0 && ++index[axis] == map->size[axis]; axis--)
-            index[axis] = 0;
-    }
+    while (next_index(map, index));
 }
 
 /* One pixel of x, one tap of w and one pixel of y. x: (IC), w: (IC, OC), y: (OC). */

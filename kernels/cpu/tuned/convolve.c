@@ -105,9 +105,10 @@ static void run_task(void *data, int64_t task, int)
         const region part = region_at(&c->all, r);
         const int64_t blocks = pieces(part.size, c->rows_per_task);
         if (index < blocks) {
-            const int64_t pairs = pieces(part.size, 2);
-            const int64_t first = pairs * index / blocks * 2;
-            const int64_t end = smaller(pairs * (index + 1) / blocks * 2, part.size);
+            /* Blocks are cut at even rows, since tiles cover an even number of them exactly. */
+            const int64_t twos = pieces(part.size, 2);
+            const int64_t first = twos * index / blocks * 2;
+            const int64_t end = smaller(twos * (index + 1) / blocks * 2, part.size);
             run_block(c, part, first, end - first, task % c->column_tasks);
             return;
         }

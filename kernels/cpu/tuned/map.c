@@ -7,10 +7,13 @@
 static constexpr int64_t tile_size = 512;
 static constexpr int64_t least_part_work = 32'768; /* Elements times instructions: a few microseconds. */
 static constexpr int64_t most_parts = 32;
+/* A part's work is at least this many times the size of its partial results, which one thread must then merge. */
+static constexpr int64_t work_per_partial = 16;
 
 typedef struct plan {
     const kernel_map *map;
-    int64_t extent[KERNEL_MAX_RANK], tiles[KERNEL_MAX_RANK];
+    int64_t extent[KERNEL_MAX_RANK], tiles[KERNEL_MAX_RANK]; /* Along each axis: one tile's size, and their number. */
+
     int64_t grain, grains; /* A part is a whole number of grains, each of so many tiles. */
     int64_t parts;
     int64_t partial_size; /* The floats that a part needs for results that it shares with the other parts. */
@@ -22,6 +25,12 @@ typedef struct plan {
 static bool is_shared(const kernel_instruction *op)
 {
     return op->reduced_size > 0 && op->stride[0] == 0;
+}
+
+/* In whole cache lines, so that no two threads write to one. */
+static int64_t partial_size_of(const kernel_instruction *op)
+{
+    return round_up(op->reduced_size, KERNEL_ALIGNMENT / sizeof(float));
 }
 
 static plan plan_of(const kernel_map *map)
@@ -42,12 +51,13 @@ static plan plan_of(const kernel_map *map)
         if (op->reduced_size > 0)
             p.grains = p.tiles[0];
         if (is_shared(op))
-            p.partial_size += round_up(op->reduced_size, KERNEL_ALIGNMENT / sizeof(float));
+            p.partial_size += partial_size_of(op);
     }
     p.grain = tiles / larger(p.grains, 1);
-    const int64_t worthwhile = elements * map->instruction_count / larger(least_part_work, 16 * p.partial_size);
+    const int64_t worthwhile =
+        elements * map->instruction_count / larger(least_part_work, work_per_partial * p.partial_size);
     p.parts = smaller(smaller(worthwhile, most_parts), p.grains);
-    p.parts = larger(p.parts / 2 * 2, 1);
+    p.parts = larger(p.parts / 2 * 2, 1); /* Even, so that two threads get equal shares. */
     return p;
 }
 
@@ -118,7 +128,7 @@ static void start_part(const plan *p, machine *m, int64_t part)
         if (part > 0 && is_shared(op)) {
             m->state[n].base = p->partials + partial;
             clear(op, m->state[n].base);
-            partial += round_up(op->reduced_size, KERNEL_ALIGNMENT / sizeof(float));
+            partial += partial_size_of(op);
         }
     }
 }
@@ -158,7 +168,7 @@ static void merge_partials(const plan *p)
             float *result = p->operands[op->operand];
             compute(op->action == KERNEL_SUM ? KERNEL_ADD : KERNEL_MAXIMUM, result, result, partial, 0,
                     op->reduced_size);
-            partial += round_up(op->reduced_size, KERNEL_ALIGNMENT / sizeof(float));
+            partial += partial_size_of(op);
         }
 }
 

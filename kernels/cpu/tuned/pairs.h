@@ -19,12 +19,6 @@ static inline bool has_bf16_instructions(void)
 #endif
 }
 
-/* A data gradient with so few channels that they would leave most of a vector empty. */
-static inline bool is_thin(const kernel_product *p)
-{
-    return p->role == KERNEL_MAKE_X && 2 * p->in_c <= lanes && p->kernel_h * p->kernel_w > 1;
-}
-
 static inline bool is_paired(const kernel_product *p)
 {
     return p->precision == KERNEL_BF16 && (lanes < 16 || has_bf16_instructions());

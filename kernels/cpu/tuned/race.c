@@ -26,7 +26,7 @@ INLINE float run_laps(float factor, bool paired)
     return total;
 }
 
-static void run_lane(void *data, int64_t, int)
+static void run_thread(void *data, int64_t, int)
 {
     volatile float unknown = 0.5F; /* So that the compiler neither foresees the result nor drops it. */
     unknown = *(const bool *)data ? run_laps(unknown, true) : run_laps(unknown, false);
@@ -35,6 +35,6 @@ static void run_lane(void *data, int64_t, int)
 double VARIANT(kernel_race)(const kernel_host *host, bool bf16)
 {
     bool paired = bf16 && has_bf16_instructions();
-    host->parallel(host->self, host->threads, run_lane, &paired);
+    host->parallel(host->self, host->threads, run_thread, &paired);
     return (paired ? 4. : 2.) * laps * chains * lanes * host->threads;
 }

@@ -59,6 +59,12 @@ typedef struct factors {
 int64_t VARIANT(kernel_convolve_scratch)(const kernel_product *p);
 void VARIANT(kernel_convolve)(const kernel_product *p, factors f, const kernel_call *call);
 
+/* A data gradient with so few channels that they would leave most of a vector empty. */
+static inline bool is_thin(const kernel_product *p)
+{
+    return p->role == KERNEL_MAKE_X && 2 * p->in_c <= lanes && p->kernel_h * p->kernel_w > 1;
+}
+
 int64_t VARIANT(kernel_thin_scratch)(const kernel_product *p, int threads);
 void VARIANT(kernel_convolve_thin)(const kernel_product *p, factors f, const kernel_call *call);
 

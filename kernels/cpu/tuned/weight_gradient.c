@@ -7,9 +7,11 @@
 
 /* The pixels of one pass: a panel of them stays in the L1 cache. */
 static constexpr int64_t pass_pixels = lanes == 16 ? 128 : 256;
-/* Each task copies all of x, which pays only if it is used for this many columns. With more than the second number,
- * the packed y would leave the L2 cache. */
+/* A task with fewer pixels would spend longer on adding its sums to the others' than on making them. */
+static constexpr int64_t least_pixels = 32;
+/* Each task copies all of x, which pays only if it is used for this many columns. */
 static constexpr int64_t least_columns = 64;
+/* With more, the packed y would leave the L2 cache. */
 static constexpr int64_t most_columns = 256;
 /* For more columns, x is copied first, so that its rows lie close together. */
 static constexpr int64_t most_direct_columns = 64;
@@ -46,7 +48,7 @@ static division divide(const kernel_product *p, int64_t threads)
     const int64_t wanted = smaller(round_up(pieces(p->out_c, most_columns), threads), pieces(p->out_c, least_columns));
     division split = {.task_columns = round_up(pieces(p->out_c, wanted), panel_columns)};
     split.column_tasks = pieces(p->out_c, split.task_columns);
-    split.pixel_tasks = smaller(pieces(threads, split.column_tasks), pieces(pixels, 32));
+    split.pixel_tasks = smaller(pieces(threads, split.column_tasks), pieces(pixels, least_pixels));
     return split;
 }
 
