@@ -14,7 +14,7 @@ typedef struct leg {
     tsg_point from, to;
     double start_s, end_s;
     tsg_point velocity; /* In metres a second. */
-    float speed;
+    float speed_m_per_s;
     bool sound; /* False for a gap, a jump, or a leg past the trip's end. */
 } leg;
 
@@ -29,8 +29,8 @@ static leg leg_of(const tsg_frame *frame, const tsg_stored_trip *trip, int index
              .end_s = fix[1].elapsed_ms / 1e3};
     const float span_s = (float)(l.end_s - l.start_s);
     l.velocity = (tsg_point){(l.to.x_m - l.from.x_m) / span_s, (l.to.y_m - l.from.y_m) / span_s};
-    l.speed = sqrtf(l.velocity.x_m * l.velocity.x_m + l.velocity.y_m * l.velocity.y_m);
-    l.sound = span_s <= longest_gap_s && l.speed <= top_speed_m_per_s;
+    l.speed_m_per_s = sqrtf(l.velocity.x_m * l.velocity.x_m + l.velocity.y_m * l.velocity.y_m);
+    l.sound = span_s <= longest_gap_s && l.speed_m_per_s <= top_speed_m_per_s;
     return l;
 }
 
@@ -38,9 +38,9 @@ static leg leg_of(const tsg_frame *frame, const tsg_stored_trip *trip, int index
  * harmonic mean of monotone splines: the curve neither overshoots a stop nor wanders during one. */
 static tsg_point velocity_between(const leg *own, const leg *other)
 {
-    if (!other->sound || own->speed == 0)
+    if (!other->sound || own->speed_m_per_s == 0)
         return own->velocity;
-    const float share = other->speed / (own->speed + other->speed);
+    const float share = other->speed_m_per_s / (own->speed_m_per_s + other->speed_m_per_s);
     return (tsg_point){share * own->velocity.x_m + (1 - share) * other->velocity.x_m,
                        share * own->velocity.y_m + (1 - share) * other->velocity.y_m};
 }
@@ -80,22 +80,24 @@ static nn_status interpolate_leg(nn_context *context, const tsg_frame *frame, co
 
 /* ---- Cutting at the cell borders ---- */
 
-typedef struct crossing {
+/* Where a line passes from one cell into the next. */
+typedef struct border_point {
     tsg_cell into;
     tsg_point at;
     float share; /* Of the way from one point to the next. */
-} crossing;
+} border_point;
 
 /* The share of the way from `a` to `b` at which one axis leaves cell `index` for `goal`. Over 1 if it need not. */
 static float share_to_border(float a, float b, int index, int goal, float cell_m)
 {
     if (index == goal)
         return 2;
-    return within(((float)(index + (goal > index)) * cell_m - a) / (b - a), 0, 1);
+    const float border_m = (float)(goal > index ? index + 1 : index) * cell_m;
+    return within((border_m - a) / (b - a), 0, 1);
 }
 
 /* The next border on the line from `a` to `b`, which has reached `cell` and ends in `goal`. */
-static crossing next_crossing(const tsg_grid *grid, tsg_point a, tsg_point b, tsg_cell cell, tsg_cell goal)
+static border_point next_border(const tsg_grid *grid, tsg_point a, tsg_point b, tsg_cell cell, tsg_cell goal)
 {
     const float across = share_to_border(a.x_m, b.x_m, cell.column, goal.column, grid->cell_width_m);
     const float up = share_to_border(a.y_m, b.y_m, cell.row, goal.row, grid->cell_height_m);
@@ -104,7 +106,7 @@ static crossing next_crossing(const tsg_grid *grid, tsg_point a, tsg_point b, ts
     else
         cell.row += goal.row > cell.row ? 1 : -1;
     const float share = fminf(across, up);
-    return (crossing){cell, {a.x_m + share * (b.x_m - a.x_m), a.y_m + share * (b.y_m - a.y_m)}, share};
+    return (border_point){cell, {a.x_m + share * (b.x_m - a.x_m), a.y_m + share * (b.y_m - a.y_m)}, share};
 }
 
 /* Ends a passage at `exit`, `share` of a step after point `last`, and adds it to the track. */
@@ -133,7 +135,7 @@ static nn_status cut_piece(nn_context *context, const tsg_grid *grid, int first,
     for (int i = first; i < last; i++) {
         const tsg_cell goal = tsg_grid_cell(grid, points[i + 1]);
         while (tsg_cell_index(grid, open.visit.cell) != tsg_cell_index(grid, goal)) {
-            const crossing c = next_crossing(grid, points[i], points[i + 1], open.visit.cell, goal);
+            const border_point c = next_border(grid, points[i], points[i + 1], open.visit.cell, goal);
             open.leaves = true;
             NN_TRY(add_passage(context, open, c.at, i, c.share, track));
             open = (tsg_passage){.visit.cell = c.into,

@@ -88,21 +88,24 @@ static strain strain_of(const chooser *c, tether t, float x, float y)
 }
 
 /* 1 + (distance / reach)^8: nearly 1 within reach, and rising fast beyond it. */
-static float effort(const strain *s, int column, int row)
+static float tension(const strain *s, int column, int row)
 {
     const float squared = s->columns[column] + s->rows[row];
     return 1 + squared * squared * (squared * squared);
 }
 
-/* Draws a pixel of `a` in proportion to its road weight over the efforts of both tethers, and then a place in it. */
+/* Draws a pixel of `a` in proportion to its road weight over the tensions of both tethers, and then a place in it,
+ * which it gives as an area of no size. */
 static area draw_in(chooser *c, area a, tether behind, tether ahead)
 {
     const bool wide = a.east > a.west;
     const bool tall = a.north > a.south;
     const int columns = wide ? tsg_cell_pixels : 1;
     const int rows = tall ? tsg_cell_pixels : 1;
-    const strain from_behind = strain_of(c, behind, a.west + 0.5F * wide, a.south + 0.5F * tall);
-    const strain from_ahead = strain_of(c, ahead, a.west + 0.5F * wide, a.south + 0.5F * tall);
+    const float first_x = wide ? a.west + 0.5F : a.west;
+    const float first_y = tall ? a.south + 0.5F : a.south;
+    const strain from_behind = strain_of(c, behind, first_x, first_y);
+    const strain from_ahead = strain_of(c, ahead, first_x, first_y);
     /* A border's level is the mean of the pixels on its two sides. */
     const ptrdiff_t other_side = !wide ? -1 : !tall ? -c->roads->width : 0;
 
@@ -112,7 +115,7 @@ static area draw_in(chooser *c, area a, tether behind, tether ahead)
         const uint8_t *levels = &c->roads->pixels[((int)a.south + row) * c->roads->width + (int)a.west];
         for (int column = 0; column < columns; column++) {
             const float weight = c->road_weights[(levels[column] + levels[column + other_side]) / 2];
-            sum += weight / (effort(&from_behind, column, row) * effort(&from_ahead, column, row));
+            sum += weight / (tension(&from_behind, column, row) * tension(&from_ahead, column, row));
             sums[row * columns + column] = sum;
         }
     }

@@ -16,7 +16,7 @@ typedef struct tsg_border_settings {
 extern const tsg_setting_table tsg_border_table;
 
 /* One trip on its way through the link. Visit i runs from gates[i] to gates[i + 1]. Each cell shares a side with
- * the one before, or is the same cell. */
+ * the one before, or is the same cell. A gate is where a visit starts or ends. */
 typedef struct tsg_itinerary {
     const tsg_visit *visits;
     tsg_point *gates; /* visit_count + 1 of them. */

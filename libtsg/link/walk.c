@@ -1,3 +1,4 @@
+/* The line numbers in the comments are those of the paper's Algorithm 1. */
 #include "link/walk.h"
 
 #include "train/random.h"

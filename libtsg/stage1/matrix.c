@@ -50,6 +50,7 @@ static nn_status add_matrix(nn_context *context, const tsg_stage1_settings *sett
         const tsg_visit visit = track->passages[i].visit;
         if (visit.dwell_s == 0)
             continue;
+        /* The cell's first free channel after its presence, or else its last. */
         int index = tsg_cell_index(grid, visit.cell) * tsg_matrix_channels(settings) + 1;
         for (int earlier = 1; earlier < settings->visits && sums_s[index] > 0; earlier++)
             index++;
@@ -101,6 +102,6 @@ void tsg_matrices_unpack(const tsg_stage1_settings *settings, const tsg_matrices
     for (size_t i = matrices->starts[which]; i < matrices->starts[which + 1]; i++) {
         const tsg_matrix_value value = matrices->values[i];
         levels[value.index] = value.level;
-        levels[value.index - value.index % tsg_matrix_channels(settings)] = 1;
+        levels[value.index - value.index % tsg_matrix_channels(settings)] = 1; /* The cell's presence. */
     }
 }

@@ -4,10 +4,11 @@
 
 /* Three layers of stride 2 lie between a matrix and the coarsest picture. */
 static constexpr int coarsest_stride = 8;
-static constexpr double leak = 0.2;
+static constexpr double leak = 0.2; /* The usual slope in a GAN's critic, as in DCGAN. */
 /* A trip is in about one cell in a hundred, so the generator starts out near an empty matrix. */
 static constexpr double absent_logit = -4.5;
 
+/* Halves the sides of a picture, or doubles them if it is transposed. */
 static nn_conv_options by_two(int channels)
 {
     return (nn_conv_options){.channels = channels, .kernel = 4, .stride = 2, .padding = 1};
@@ -30,6 +31,8 @@ static nn_value matrices_from_logits(nn_graph *g, const tsg_stage1_settings *s, 
     return nn_concat(g, (nn_value[]){presence, dwell}, 2, -1);
 }
 
+/* With S = ⌈side / 8⌉ and the width W:
+ * (B, noise) → (B, S, S, 4 W) → (B, 2 S, 2 S, 2 W) → (B, 4 S, 4 S, W) → (B, 8 S, 8 S, channels), cut to the grid. */
 nn_value tsg_stage1_generate(nn_graph *g, const tsg_stage1_settings *settings, int batch)
 {
     const int64_t coarse = (settings->grid + coarsest_stride - 1) / coarsest_stride;
@@ -47,6 +50,7 @@ nn_value tsg_stage1_generate(nn_graph *g, const tsg_stage1_settings *settings, i
     return matrices_from_logits(g, settings, nn_slice(g, nn_slice(g, x, 1, 0, settings->grid), 2, 0, settings->grid));
 }
 
+/* The generator's pictures in reverse, and then (B, 1). A WGAN's score is no probability, so no sigmoid follows. */
 nn_value tsg_stage1_score(nn_graph *g, nn_value matrices, const void *settings)
 {
     const tsg_stage1_settings *s = settings;

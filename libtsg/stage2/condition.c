@@ -23,16 +23,20 @@ size_t tsg_condition_size(const tsg_stage2_settings *settings)
     return (size_t)size;
 }
 
+/* The columns of one field of the chord. */
+#define CHORD_FIELD(g, rows, field)                                                                                    \
+    nn_slice(g, rows, 1, offsetof(chord, field) / sizeof(float), sizeof((chord){}.field) / (sizeof(float)))
+
 tsg_condition tsg_condition_input(nn_graph *g, const char *name, const tsg_stage2_settings *settings, int batch)
 {
     const int64_t size = (int64_t)tsg_condition_size(settings);
     const int view_start = chord_values + settings->noise;
     const nn_value rows = nn_input(g, name, NN_SHAPE(batch, size));
-    return (tsg_condition){.entry = nn_slice(g, rows, 1, 0, 2),
-                           .exit = nn_slice(g, rows, 1, 2, 2),
-                           .along = nn_slice(g, rows, 1, 4, 2),
-                           .across = nn_slice(g, rows, 1, 6, 2),
-                           .length = nn_slice(g, rows, 1, 8, 1),
+    return (tsg_condition){.entry = CHORD_FIELD(g, rows, entry),
+                           .exit = CHORD_FIELD(g, rows, exit),
+                           .along = CHORD_FIELD(g, rows, along),
+                           .across = CHORD_FIELD(g, rows, across),
+                           .length = CHORD_FIELD(g, rows, length),
                            .noise = nn_slice(g, rows, 1, chord_values, settings->noise),
                            .view = nn_slice(g, rows, 1, view_start, size - view_start)};
 }
@@ -61,13 +65,14 @@ static float level_at(const tsg_raster *roads, tsg_cell cell, tsg_spot spot)
     return below + north * (above - below);
 }
 
-void tsg_condition_fill(const tsg_stage2_settings *settings, const tsg_raster *roads, tsg_crossing request, float row[])
+void tsg_condition_fill(const tsg_stage2_settings *settings, const tsg_raster *roads, tsg_crossing crossing,
+                        float row[])
 {
-    const chord c = chord_between(request.entry, request.exit);
+    const chord c = chord_between(crossing.entry, crossing.exit);
     memcpy(row, &c, sizeof c);
     row += chord_values;
 
-    tsg_random random = {.key = request.key};
+    tsg_random random = {.key = crossing.key};
     for (int i = 0; i < settings->noise; i++)
         *row++ = (float)(2 * tsg_random_unit(&random) - 1);
 
@@ -80,6 +85,6 @@ void tsg_condition_fill(const tsg_stage2_settings *settings, const tsg_raster *r
             const float aside = ((float)j - (float)(settings->view_across - 1) / 2) * step_aside;
             const tsg_spot spot = {c.entry.x + ahead * c.along.x + aside * c.across.x,
                                    c.entry.y + ahead * c.along.y + aside * c.across.y};
-            *row++ = gain * level_at(roads, request.cell, spot);
+            *row++ = gain * level_at(roads, crossing.cell, spot);
         }
 }

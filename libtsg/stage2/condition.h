@@ -20,6 +20,7 @@ size_t tsg_condition_size(const tsg_stage2_settings *settings);
 /* Adds an input of `batch` rows of that size. */
 tsg_condition tsg_condition_input(nn_graph *g, const char *name, const tsg_stage2_settings *settings, int batch);
 
+/* One way through a cell, for the generator to fill in. */
 typedef struct tsg_crossing {
     tsg_cell cell;
     tsg_spot entry, exit;
@@ -27,7 +28,7 @@ typedef struct tsg_crossing {
 } tsg_crossing;
 
 /* Writes one row of the input. */
-void tsg_condition_fill(const tsg_stage2_settings *settings, const tsg_raster *roads, tsg_crossing request,
+void tsg_condition_fill(const tsg_stage2_settings *settings, const tsg_raster *roads, tsg_crossing crossing,
                         float row[]);
 
 /* F as the networks see it, from a byte of the road feature. It is 0 in the ablation without the encoder. */

@@ -57,7 +57,8 @@ static nn_status add_passage(collector *c, const tsg_passage *passage)
 
     tsg_examples *e = c->examples;
     NN_TRY(nn_reserve(c->context, (void *)&e->values, &e->capacity, e->count + 1, values_in_path(e) * sizeof(int16_t)));
-    e->count += encode_line(c, passage->visit.cell, count, &e->values[e->count * values_in_path(e)]);
+    if (encode_line(c, passage->visit.cell, count, &e->values[e->count * values_in_path(e)]))
+        e->count++;
     return NN_OK;
 }
 

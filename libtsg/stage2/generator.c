@@ -1,16 +1,16 @@
 /* Each LSTM works in its own frame, turned so that its goal lies straight ahead at the start. It sees a point as the
- * way that is left from there to its goal: (ahead, to the left). H is the hidden size. */
+ * way that it has yet to go from there: (ahead, aside). H is the hidden size, which is the setting `width`. */
 #include "stage2/generator.h"
 
 /* An output of 1 moves a point by this much, where a cell is 2 wide: about one step of a path. */
 static constexpr double output_scale = 0.15;
-/* Makes the way that is left, which is about half a cell on average, an input of size 2. */
+/* Makes the way to go, which is about half a cell on average, an input of size 2. */
 static constexpr double input_scale = 2;
 
 typedef struct lstm {
     const char *name;
     nn_lstm_state state;
-    nn_value left[tsg_max_path_points]; /* (B, 2) for each of its points. */
+    nn_value to_go[tsg_max_path_points]; /* (B, 2) for each of its points. */
 } lstm;
 
 #define JOIN(g, axis, ...)                                                                                             \
@@ -22,7 +22,8 @@ static nn_value over_path(nn_graph *g, nn_value x)
     return nn_reshape(g, x, NN_SHAPE(nn_dim(g, x, 0), 1, -1));
 }
 
-/* F ⊕ E(p_enter ⊕ p_exit), where z enters with the ends. F is centred, or its mean would swamp the first updates. */
+/* F ⊕ E(p_enter ⊕ p_exit), where z enters with the ends. F is centred, or its mean would swamp the first updates.
+ * Gives (B, view_along × view_across + embedding). */
 static nn_value describe(nn_graph *g, const tsg_stage2_settings *s, const tsg_condition *c)
 {
     const nn_value ends = JOIN(g, 1, c->entry, c->exit, c->along, c->length, c->noise);
@@ -30,7 +31,7 @@ static nn_value describe(nn_graph *g, const tsg_stage2_settings *s, const tsg_co
     return JOIN(g, 1, nn_sub(g, c->view, nn_mean_axis(g, c->view, 1)), embedded);
 }
 
-/* Equations 2 and 3. */
+/* Equations 2 and 3. Gives h and c: (B, H). */
 static nn_lstm_state first_state(nn_graph *g, const tsg_stage2_settings *s, const char *name, nn_value description)
 {
     nn_enter(g, name);
@@ -40,21 +41,21 @@ static nn_lstm_state first_state(nn_graph *g, const tsg_stage2_settings *s, cons
     return (nn_lstm_state){h, c};
 }
 
-/* Equations 4 and 5: point t + 1 from point t, which is `left` from the goal, and from the `other` LSTM's state.
+/* Equations 4 and 5: point t + 1 from point t, which is `to_go` from the goal, and from the `other` LSTM's state.
  * The output is the offset from an even step straight towards the goal. */
-static void step(nn_graph *g, const tsg_stage2_settings *s, lstm *own, nn_lstm_state other, int t, nn_value left)
+static void step(nn_graph *g, const tsg_stage2_settings *s, lstm *own, nn_lstm_state other, int t, nn_value to_go)
 {
     const int steps_left = s->points - 1 - t;
-    const nn_value clock = nn_constant(g, 1 - 2.0 * steps_left / s->points);
+    const nn_value clock = nn_constant(g, 1 - 2.0 * steps_left / s->points); /* From about -1 to 1 along the path. */
     nn_value input =
-        JOIN(g, 1, nn_scale(g, left, input_scale), nn_broadcast(g, clock, NN_SHAPE(nn_dim(g, left, 0), 1)));
+        JOIN(g, 1, nn_scale(g, to_go, input_scale), nn_broadcast(g, clock, NN_SHAPE(nn_dim(g, to_go, 0), 1)));
     if (s->symmetric)
         input = JOIN(g, 1, input, other.h, nn_tanh(g, other.c));
     nn_enter(g, own->name);
     own->state = nn_lstm_cell(g, "cell", input, own->state);
     const nn_value offset = nn_scale(g, nn_dense(g, "point", own->state.h, 2), output_scale);
     nn_leave(g);
-    own->left[t + 1] = nn_sub(g, nn_scale(g, left, 1 - 1.0 / steps_left), offset);
+    own->to_go[t + 1] = nn_sub(g, nn_scale(g, to_go, 1 - 1.0 / steps_left), offset);
 }
 
 /* Paths (B, T, 2) from the cell's frame into the chord's, which starts at the entry; and back. */
@@ -72,6 +73,7 @@ static nn_value from_chord(nn_graph *g, const tsg_condition *c, nn_value paths)
     return nn_add(g, over_path(g, c->entry), nn_add(g, ahead, aside));
 }
 
+/* (B, T, 2) to (B, 2). */
 static nn_value point_of(nn_graph *g, nn_value paths, int t)
 {
     return nn_flatten(g, nn_slice(g, paths, 1, t, 1));
@@ -87,6 +89,7 @@ nn_value tsg_stage2_generate(nn_graph *g, const tsg_stage2_settings *settings, c
                              nn_value teacher, tsg_sequence wanted)
 {
     const int last = settings->points - 1;
+    /* In the chord's frame the entry is (0, 0) and the exit (length, 0). */
     const nn_value zero = nn_scale(g, condition->length, 0);
     const nn_value entry = JOIN(g, 1, zero, zero);
     const nn_value exit = JOIN(g, 1, condition->length, zero);
@@ -99,13 +102,14 @@ nn_value tsg_stage2_generate(nn_graph *g, const tsg_stage2_settings *settings, c
     if (settings->symmetric)
         reverse.state = first_state(g, settings, "reverse", description);
 
-    /* In the chord's frame a forward point is `exit - left`, and a reverse point is `left` itself. */
+    /* In the chord's frame a forward point is `exit - to_go`, and a reverse point is `to_go` itself. Each LSTM reads
+     * the other's state from before the step. */
     for (int t = 0; t + 1 < last; t++) {
         const nn_lstm_state forward_before = forward.state;
         step(g, settings, &forward, reverse.state, t,
-             real.id ? nn_sub(g, exit, point_of(g, real, t)) : forward.left[t]);
+             real.id ? nn_sub(g, exit, point_of(g, real, t)) : forward.to_go[t]);
         if (settings->symmetric)
-            step(g, settings, &reverse, forward_before, t, real.id ? point_of(g, real, last - t) : reverse.left[t]);
+            step(g, settings, &reverse, forward_before, t, real.id ? point_of(g, real, last - t) : reverse.to_go[t]);
     }
     nn_leave(g);
 
@@ -113,9 +117,9 @@ nn_value tsg_stage2_generate(nn_graph *g, const tsg_stage2_settings *settings, c
     nn_value points[tsg_max_path_points] = {entry};
     points[last] = exit;
     for (int t = 1; t < last; t++) {
-        points[t] = nn_sub(g, exit, forward.left[t]);
+        points[t] = nn_sub(g, exit, forward.to_go[t]);
         if (settings->symmetric && wanted != TSG_FORWARD)
-            points[t] = nn_lerp(g, points[t], reverse.left[last - t],
+            points[t] = nn_lerp(g, points[t], reverse.to_go[last - t],
                                 nn_constant(g, wanted == TSG_REVERSE ? 1 : (double)t / last));
     }
     return path_through(g, condition, points, settings->points);

@@ -89,9 +89,9 @@ typedef struct worker {
 
 typedef struct tracing {
     const tsg_stage2 *stage;
-    tsg_crossing *requests; /* One for each visit of each trip. */
-    size_t request_count;
-    tsg_point *paths; /* (request_count, T) */
+    tsg_crossing *crossings; /* One for each visit of each trip. */
+    size_t crossing_count;
+    tsg_point *paths; /* (crossing_count, T) */
     worker *workers;
 } tracing;
 
@@ -113,10 +113,10 @@ static nn_status run_batch(const tracing *t, size_t first, worker *w)
         if (!w->conditions)
             return NN_ERROR_MEMORY;
     }
-    const tsg_crossing *requests = &t->requests[first];
-    const int count = t->request_count - first < batch ? (int)(t->request_count - first) : batch;
+    const tsg_crossing *crossings = &t->crossings[first];
+    const int count = t->crossing_count - first < batch ? (int)(t->crossing_count - first) : batch;
     for (int row = 0; row < count; row++)
-        tsg_condition_fill(&stage->settings, &stage->roads, requests[row], &w->conditions[(size_t)row * size]);
+        tsg_condition_fill(&stage->settings, &stage->roads, crossings[row], &w->conditions[(size_t)row * size]);
     NN_TRY(nn_write(w->workspace, "conditions", w->conditions, batch * size));
     NN_TRY(nn_run(w->workspace, (nn_draw){}));
 
@@ -125,7 +125,7 @@ static nn_status run_batch(const tracing *t, size_t first, worker *w)
     NN_TRY(nn_read(w->workspace, "paths", (float *)spots, (size_t)points * batch * 2));
     tsg_point *paths = &t->paths[first * (size_t)points];
     for (int i = 0; i < count * points; i++)
-        paths[i] = inside_frame(&grid->frame, tsg_spot_point(grid, requests[i / points].cell, spots[i]));
+        paths[i] = inside_frame(&grid->frame, tsg_spot_point(grid, crossings[i / points].cell, spots[i]));
     return NN_OK;
 }
 
@@ -143,7 +143,7 @@ static nn_status generate_paths(tracing *t)
     t->workers = nn_alloc(context, (size_t)nn_thread_count(context), sizeof *t->workers);
     if (!t->workers)
         return NN_ERROR_MEMORY;
-    nn_parallel(context, (int64_t)((t->request_count + batch - 1) / batch), trace_batch, t);
+    nn_parallel(context, (int64_t)((t->crossing_count + batch - 1) / batch), trace_batch, t);
     nn_status status = NN_OK;
     for (worker *w = t->workers; w < t->workers + nn_thread_count(context); w++) {
         status = status == NN_OK ? w->status : status;
@@ -154,11 +154,11 @@ static nn_status generate_paths(tracing *t)
     return status;
 }
 
-static void list_requests(const tracing *t, const tsg_itinerary itineraries[], size_t count, uint64_t key,
-                          uint64_t first_trip)
+static void list_crossings(const tracing *t, const tsg_itinerary itineraries[], size_t count, uint64_t key,
+                           uint64_t first_trip)
 {
     const tsg_grid *grid = &t->stage->grid;
-    tsg_crossing *next = t->requests;
+    tsg_crossing *next = t->crossings;
     for (size_t i = 0; i < count; i++) {
         const tsg_itinerary trip = itineraries[i];
         const uint64_t trip_key = nn_random_bits(key, first_trip + i);
@@ -175,11 +175,11 @@ static nn_status trace(tracing *t, const tsg_itinerary itineraries[], size_t cou
 {
     nn_context *context = t->stage->context;
     const int points = t->stage->settings.points;
-    t->requests = nn_alloc(context, t->request_count, sizeof *t->requests);
-    t->paths = nn_alloc(context, t->request_count, (size_t)points * sizeof *t->paths);
-    if (!t->requests || !t->paths)
+    t->crossings = nn_alloc(context, t->crossing_count, sizeof *t->crossings);
+    t->paths = nn_alloc(context, t->crossing_count, (size_t)points * sizeof *t->paths);
+    if (!t->crossings || !t->paths)
         return NN_ERROR_MEMORY;
-    list_requests(t, itineraries, count, key, first_trip);
+    list_crossings(t, itineraries, count, key, first_trip);
     NN_TRY(generate_paths(t));
 
     NN_TRY(nn_reserve(context, (void *)&traces->starts, &traces->start_capacity, count + 1, sizeof *traces->starts));
@@ -197,9 +197,9 @@ nn_status tsg_stage2_trace(const tsg_stage2 *stage, const tsg_itinerary itinerar
 {
     tracing t = {.stage = stage};
     for (size_t i = 0; i < count; i++)
-        t.request_count += (size_t)itineraries[i].visit_count;
+        t.crossing_count += (size_t)itineraries[i].visit_count;
     const nn_status status = trace(&t, itineraries, count, tsg_random_key(seed, "paths"), first_trip, traces);
-    nn_free(stage->context, t.requests);
+    nn_free(stage->context, t.crossings);
     nn_free(stage->context, t.paths);
     return status;
 }
@@ -210,13 +210,13 @@ nn_status tsg_stage2_paths(const tsg_stage2 *stage, tsg_sequence sequence, const
     tsg_stage2 other = *stage;
     other.sequence = sequence;
     NN_TRY(tsg_compile(other.store, build_sampling, &other, &other.program));
-    tracing t = {.stage = &other, .request_count = (size_t)itinerary->visit_count};
+    tracing t = {.stage = &other, .crossing_count = (size_t)itinerary->visit_count};
     t.paths = paths;
-    t.requests = nn_alloc(stage->context, t.request_count, sizeof *t.requests);
-    if (t.requests)
-        list_requests(&t, itinerary, 1, tsg_random_key(seed, "paths"), trip);
-    const nn_status status = t.requests ? generate_paths(&t) : NN_ERROR_MEMORY;
-    nn_free(stage->context, t.requests);
+    t.crossings = nn_alloc(stage->context, t.crossing_count, sizeof *t.crossings);
+    if (t.crossings)
+        list_crossings(&t, itinerary, 1, tsg_random_key(seed, "paths"), trip);
+    const nn_status status = t.crossings ? generate_paths(&t) : NN_ERROR_MEMORY;
+    nn_free(stage->context, t.crossings);
     nn_program_destroy(other.program);
     return status;
 }

@@ -8,6 +8,12 @@ static constexpr double road_width_pixels = 1.5;
 /* The brightness of a road without traffic: enough to follow it, and too little for the link to choose it often. */
 static constexpr float quiet_road = 0.2F;
 
+/* Of `others` pixels along a side, the one under the middle of pixel `index` of `count`. */
+static int pixel_under(int index, int count, int others)
+{
+    return (2 * index + 1) * others / (2 * count);
+}
+
 nn_status tsg_road_target(nn_context *context, const tsg_map *map, const tsg_frame *frame, const tsg_raster *traffic,
                           int side, tsg_raster *target)
 {
@@ -21,9 +27,9 @@ nn_status tsg_road_target(nn_context *context, const tsg_map *map, const tsg_fra
             return NN_ERROR_MEMORY;
     }
     for (int y = 0; y < side; y++) {
-        const int row = (2 * y + 1) * traffic->height / (2 * side);
+        const int row = pixel_under(y, side, traffic->height);
         for (int x = 0; x < side; x++) {
-            const uint8_t busy = traffic->pixels[row * traffic->width + (2 * x + 1) * traffic->width / (2 * side)];
+            const uint8_t busy = traffic->pixels[row * traffic->width + pixel_under(x, side, traffic->width)];
             uint8_t *pixel = &target->pixels[y * side + x];
             *pixel = masked ? (uint8_t)(*pixel * (quiet_road + (1 - quiet_road) * busy / UINT8_MAX)) : busy;
         }

@@ -23,6 +23,7 @@ nn_status tsg_time_trip(nn_context *context, const tsg_itinerary *itinerary, con
     for (int i = 0; i < itinerary->visit_count; i++, path += points) {
         const float length_m = tsg_path_length_m(path, points);
         const double span_s = driving_time_s(itinerary->visits[i], length_m);
+        /* One more for rounding, and two for the trip's ends. */
         const size_t most = end + (size_t)(span_s / tsg_track_step_s) + 3;
         NN_TRY(nn_reserve(context, (void *)&traces->points, &traces->point_capacity, most, sizeof *traces->points));
         tsg_path_cursor cursor = {.points = path, .count = points};
@@ -36,7 +37,7 @@ nn_status tsg_time_trip(nn_context *context, const tsg_itinerary *itinerary, con
     if (itinerary->visit_count > 0) {
         if (end == traces->starts[index])
             traces->points[end++] = paths[0];
-        traces->points[end++] = path[-1];
+        traces->points[end++] = paths[itinerary->visit_count * points - 1];
     }
     traces->starts[index + 1] = end;
     return NN_OK;

@@ -11,6 +11,8 @@
 static constexpr double smallest_pixel_m = 8;
 /* Keeps the tallies within 400 MB. */
 static constexpr int most_pixels_a_side = 4096;
+/* A line is followed in strides this long: under a pixel, so that it misses none that it crosses from side to side. */
+static constexpr double stride_pixels = 0.7;
 
 /* The trips come vehicle by vehicle, so a pixel need only remember the latest one. Both numbers count from 1. */
 typedef struct tally {
@@ -55,17 +57,17 @@ static void count_pass(const census *c, tsg_point point)
         t->passes_of_busiest = t->passes_of_latest;
 }
 
-/* Visits the line through `points` in strides of under a pixel. */
 static void count_line(const census *c, const tsg_point points[], int count)
 {
     const tsg_frame *frame = &c->grid->frame;
-    const float stride_m = (float)(0.7 * fmax(smallest_pixel_m, fmin(frame->width_m / c->raster->width,
-                                                                     frame->height_m / c->raster->height)));
+    const double pixel_m = fmin(frame->width_m / c->raster->width, frame->height_m / c->raster->height);
+    const float stride_m = (float)(stride_pixels * fmax(smallest_pixel_m, pixel_m));
     tsg_path_cursor cursor = {.points = points, .count = count};
     for (int stride = 0; cursor.passed + 1 < count; stride++)
         count_pass(c, tsg_path_advance(&cursor, (float)stride * stride_m));
 }
 
+/* Each unbroken piece of a track is one line, over all its passages. */
 static void count_track(const census *c, const tsg_track *track)
 {
     int first = 0;
@@ -101,7 +103,8 @@ static nn_status count_trips(nn_context *context, const tsg_trips *trips, bool i
     nn_status status = NN_OK;
     for (size_t i = 0; i < count && status == NN_OK; i++) {
         c->trip++;
-        c->vehicle += i == 0 || independent || sorted[i].vehicle != sorted[i - 1].vehicle;
+        if (i == 0 || independent || sorted[i].vehicle != sorted[i - 1].vehicle)
+            c->vehicle++;
         status = tsg_track_make(context, c->grid, &sorted[i], &track);
         if (status == NN_OK)
             count_track(c, &track);
