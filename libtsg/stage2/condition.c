@@ -11,7 +11,7 @@ static constexpr float view_width = 1.2F;
 
 /* A row is this, then the noise, and then the view. */
 typedef struct chord {
-    tsg_spot entry, exit, along, across;
+    tsg_cell_point entry, exit, along, across;
     float length;
 } chord;
 
@@ -41,19 +41,19 @@ tsg_condition tsg_condition_input(nn_graph *g, const char *name, const tsg_stage
                            .view = nn_slice(g, rows, 1, view_start, size - view_start)};
 }
 
-static chord chord_between(tsg_spot entry, tsg_spot exit)
+static chord chord_between(tsg_cell_point entry, tsg_cell_point exit)
 {
-    const tsg_spot way = {exit.x - entry.x, exit.y - entry.y};
+    const tsg_cell_point way = {exit.x - entry.x, exit.y - entry.y};
     const float length = sqrtf(way.x * way.x + way.y * way.y);
-    const tsg_spot along = length > 0 ? (tsg_spot){way.x / length, way.y / length} : (tsg_spot){1, 0};
+    const tsg_cell_point along = length > 0 ? (tsg_cell_point){way.x / length, way.y / length} : (tsg_cell_point){1, 0};
     return (chord){entry, exit, along, {-along.y, along.x}, length};
 }
 
-/* Bilinear. The spot may lie in another cell, and beyond the frame there are no roads. */
-static float level_at(const tsg_raster *roads, tsg_cell cell, tsg_spot spot)
+/* Bilinear. The point may lie in another cell, and beyond the frame there are no roads. */
+static float level_at(const tsg_raster *roads, tsg_cell cell, tsg_cell_point point)
 {
-    const float x = ((float)cell.column + (spot.x + 1) / 2) * tsg_cell_pixels - 0.5F;
-    const float y = ((float)cell.row + (spot.y + 1) / 2) * tsg_cell_pixels - 0.5F;
+    const float x = ((float)cell.column + (point.x + 1) / 2) * tsg_cell_pixels - 0.5F;
+    const float y = ((float)cell.row + (point.y + 1) / 2) * tsg_cell_pixels - 0.5F;
     if (x < 0 || y < 0 || x >= (float)(roads->width - 1) || y >= (float)(roads->height - 1))
         return 0;
     const uint8_t *low = &roads->pixels[(int)y * roads->width + (int)x];
@@ -83,8 +83,8 @@ void tsg_condition_fill(const tsg_stage2_settings *settings, const tsg_raster *r
         for (int j = 0; j < settings->view_across; j++) {
             const float ahead = ((float)i + 0.5F) * step_ahead;
             const float aside = ((float)j - (float)(settings->view_across - 1) / 2) * step_aside;
-            const tsg_spot spot = {c.entry.x + ahead * c.along.x + aside * c.across.x,
-                                   c.entry.y + ahead * c.along.y + aside * c.across.y};
-            *row++ = gain * level_at(roads, crossing.cell, spot);
+            const tsg_cell_point point = {c.entry.x + ahead * c.along.x + aside * c.across.x,
+                                          c.entry.y + ahead * c.along.y + aside * c.across.y};
+            *row++ = gain * level_at(roads, crossing.cell, point);
         }
 }

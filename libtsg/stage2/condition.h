@@ -23,7 +23,7 @@ tsg_condition tsg_condition_input(nn_graph *g, const char *name, const tsg_stage
 /* One way through a cell, for the generator to fill in. */
 typedef struct tsg_crossing {
     tsg_cell cell;
-    tsg_spot entry, exit;
+    tsg_cell_point entry, exit;
     uint64_t key; /* The noise depends on this alone. */
 } tsg_crossing;
 

@@ -40,9 +40,9 @@ static bool encode_line(const collector *c, tsg_cell cell, int count, int16_t va
         const tsg_point point = tsg_path_advance(&cursor, length_m * (float)i / (float)(c->examples->points - 1));
         if (!tsg_traffic_supports(c->traffic, &c->grid->frame, point))
             return false;
-        const tsg_spot spot = tsg_spot_of(c->grid, cell, point);
-        *values++ = (int16_t)(spot.x * INT16_MAX);
-        *values++ = (int16_t)(spot.y * INT16_MAX);
+        const tsg_cell_point in_cell = tsg_to_cell(c->grid, cell, point);
+        *values++ = (int16_t)(in_cell.x * INT16_MAX);
+        *values++ = (int16_t)(in_cell.y * INT16_MAX);
     }
     return true;
 }
@@ -90,14 +90,14 @@ nn_status tsg_examples_collect(nn_context *context, const tsg_grid *grid, const 
     return status;
 }
 
-tsg_cell tsg_examples_draw(const tsg_examples *examples, tsg_random *random, tsg_spot path[])
+tsg_cell tsg_examples_draw(const tsg_examples *examples, tsg_random *random, tsg_cell_point path[])
 {
     const int16_t *values = &examples->values[tsg_random_below(random, examples->count) * values_in_path(examples)];
     const bool backwards = tsg_random_below(random, 2);
     for (int i = 0; i < examples->points; i++) {
-        const int16_t *spot = &values[2 + 2 * i];
+        const int16_t *in_cell = &values[2 + 2 * i];
         path[backwards ? examples->points - 1 - i : i] =
-            (tsg_spot){(float)spot[0] / INT16_MAX, (float)spot[1] / INT16_MAX};
+            (tsg_cell_point){(float)in_cell[0] / INT16_MAX, (float)in_cell[1] / INT16_MAX};
     }
     return (tsg_cell){values[0], values[1]};
 }

@@ -8,7 +8,7 @@
 typedef struct tsg_examples {
     int points; /* In each path. */
     size_t count, capacity;
-    int16_t *values; /* For each path its cell's column and row, and then its spots in fixed point. */
+    int16_t *values; /* For each path its cell's column and row, and then its tsg_cell_points in fixed point. */
 } tsg_examples;
 
 /* Leaves out wide detours, and every path with a point that `traffic` does not support. Fails if none is left.
@@ -17,4 +17,4 @@ typedef struct tsg_examples {
                                              const tsg_raster *traffic, int points, tsg_examples *examples);
 
 /* Writes a random path, and gives its cell. Half of them are backwards, as a matrix of stage 1 has no direction. */
-tsg_cell tsg_examples_draw(const tsg_examples *examples, tsg_random *random, tsg_spot path[]);
+tsg_cell tsg_examples_draw(const tsg_examples *examples, tsg_random *random, tsg_cell_point path[]);

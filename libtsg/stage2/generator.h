@@ -5,7 +5,7 @@
 
 #define TSG_STAGE2_GENERATOR "stage2.generator"
 
-/* G(z, C): paths of spots, (B, T, 2), each from its entry to its exit. `teacher` is none, or real paths of that shape
- * whose points each step starts from. */
+/* G(z, C): paths of tsg_cell_points, (B, T, 2), each from its entry to its exit. `teacher` is none, or real paths of
+ * that shape whose points each step starts from. */
 nn_value tsg_stage2_generate(nn_graph *g, const tsg_stage2_settings *settings, const tsg_condition *condition,
                              nn_value teacher, tsg_sequence wanted);

@@ -7,18 +7,18 @@ static float within_cell(float coordinate)
     return coordinate > 1 ? 1 : coordinate > -1 ? coordinate : -1;
 }
 
-tsg_spot tsg_spot_of(const tsg_grid *grid, tsg_cell cell, tsg_point point)
+tsg_cell_point tsg_to_cell(const tsg_grid *grid, tsg_cell cell, tsg_point point)
 {
     const tsg_point corner = tsg_grid_corner(grid, cell);
-    return (tsg_spot){within_cell(2 * (point.x_m - corner.x_m) / grid->cell_width_m - 1),
-                      within_cell(2 * (point.y_m - corner.y_m) / grid->cell_height_m - 1)};
+    return (tsg_cell_point){within_cell(2 * (point.x_m - corner.x_m) / grid->cell_width_m - 1),
+                            within_cell(2 * (point.y_m - corner.y_m) / grid->cell_height_m - 1)};
 }
 
-tsg_point tsg_spot_point(const tsg_grid *grid, tsg_cell cell, tsg_spot spot)
+tsg_point tsg_from_cell(const tsg_grid *grid, tsg_cell cell, tsg_cell_point point)
 {
     const tsg_point corner = tsg_grid_corner(grid, cell);
-    return (tsg_point){corner.x_m + (within_cell(spot.x) + 1) / 2 * grid->cell_width_m,
-                       corner.y_m + (within_cell(spot.y) + 1) / 2 * grid->cell_height_m};
+    return (tsg_point){corner.x_m + (within_cell(point.x) + 1) / 2 * grid->cell_width_m,
+                       corner.y_m + (within_cell(point.y) + 1) / 2 * grid->cell_height_m};
 }
 
 static float distance_between(tsg_point a, tsg_point b)

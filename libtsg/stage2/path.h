@@ -4,13 +4,18 @@
 #include "grid/grid.h"
 
 /* A point relative to one cell, which runs from -1 to 1 on both axes (section 3.2.2). */
-typedef struct tsg_spot {
+typedef struct tsg_cell_point {
     float x, y;
-} tsg_spot;
+} tsg_cell_point;
 
 /* Both move a point that is outside the cell on to its border, and NaN to its south or west side. */
-tsg_spot tsg_spot_of(const tsg_grid *grid, tsg_cell cell, tsg_point point);
-tsg_point tsg_spot_point(const tsg_grid *grid, tsg_cell cell, tsg_spot spot);
+tsg_cell_point tsg_to_cell(const tsg_grid *grid, tsg_cell cell, tsg_point point);
+tsg_point tsg_from_cell(const tsg_grid *grid, tsg_cell cell, tsg_cell_point point);
+
+/* Other names for these three, which only adversaries.c and encoder.c use. */
+typedef tsg_cell_point tsg_spot;
+#define tsg_spot_of tsg_to_cell
+#define tsg_spot_point tsg_from_cell
 
 float tsg_path_length_m(const tsg_point points[], int count);
 

@@ -121,11 +121,11 @@ static nn_status run_batch(const tracing *t, size_t first, worker *w)
     NN_TRY(nn_run(w->workspace, (nn_draw){}));
 
     const int points = stage->settings.points;
-    tsg_spot spots[batch * tsg_max_path_points];
-    NN_TRY(nn_read(w->workspace, "paths", (float *)spots, (size_t)points * batch * 2));
+    tsg_cell_point in_cells[batch * tsg_max_path_points];
+    NN_TRY(nn_read(w->workspace, "paths", (float *)in_cells, (size_t)points * batch * 2));
     tsg_point *paths = &t->paths[first * (size_t)points];
     for (int i = 0; i < count * points; i++)
-        paths[i] = inside_frame(&grid->frame, tsg_spot_point(grid, crossings[i / points].cell, spots[i]));
+        paths[i] = inside_frame(&grid->frame, tsg_from_cell(grid, crossings[i / points].cell, in_cells[i]));
     return NN_OK;
 }
 
@@ -164,8 +164,8 @@ static void list_crossings(const tracing *t, const tsg_itinerary itineraries[], 
         const uint64_t trip_key = nn_random_bits(key, first_trip + i);
         for (int v = 0; v < trip.visit_count; v++) {
             const tsg_cell cell = trip.visits[v].cell;
-            *next++ = (tsg_crossing){cell, tsg_spot_of(grid, cell, trip.gates[v]),
-                                     tsg_spot_of(grid, cell, trip.gates[v + 1]), nn_random_bits(trip_key, (uint64_t)v)};
+            *next++ = (tsg_crossing){cell, tsg_to_cell(grid, cell, trip.gates[v]),
+                                     tsg_to_cell(grid, cell, trip.gates[v + 1]), nn_random_bits(trip_key, (uint64_t)v)};
         }
     }
 }

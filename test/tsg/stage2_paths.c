@@ -78,12 +78,12 @@ static void examples_are_even_paths_on_shared_roads_in_both_directions(void **st
     tsg_random random = {.key = 1};
     int eastward = 0;
     for (int i = 0; i < 400; i++) {
-        tsg_spot path[5];
+        tsg_cell_point path[5];
         const tsg_cell cell = tsg_examples_draw(&examples, &random, path);
         const bool rising = path[4].x > path[0].x;
         eastward += rising;
         for (int t = 0; t < 5; t++) {
-            const tsg_point point = tsg_spot_point(&grid, cell, path[rising ? t : 4 - t]);
+            const tsg_point point = tsg_from_cell(&grid, cell, path[rising ? t : 4 - t]);
             assert_float_equal(point.x_m, 100 + 400 * cell.column + 100 * t, 1);
             assert_true(fabsf(point.y_m - BUSY_M) < 1 || fabsf(point.y_m - QUIET_M) < 1);
         }
@@ -107,7 +107,7 @@ static void loops_and_unshared_roads_leave_nothing_to_learn(void **state)
 static void spots_stay_in_their_cell(void **)
 {
     const tsg_grid grid = village_grid();
-    const tsg_point point = tsg_spot_point(&grid, (tsg_cell){1, 1}, (tsg_spot){NAN, 7});
+    const tsg_point point = tsg_from_cell(&grid, (tsg_cell){1, 1}, (tsg_cell_point){NAN, 7});
     assert_true(fabsf(point.x_m - 500) < 0.01F && fabsf(point.y_m - 1000) < 0.01F);
 }
 
