@@ -137,8 +137,8 @@ static nn_status explain(tsg_arena *arena, const tsg_paper_batch *batch, size_t 
     TSG_TAKE(arena, s.forward, s.itinerary->visit_count * s.points);
     TSG_TAKE(arena, s.reverse, s.itinerary->visit_count * s.points);
     tsg_matrix_decode(&settings->stage1, &batch->levels[slot * tsg_matrix_size(&settings->stage1)], s.dwell_s);
-    NN_TRY(tsg_stage2_paths(stage2, TSG_FORWARD, s.itinerary, batch->seed, batch->first_trip + slot, s.forward));
-    NN_TRY(tsg_stage2_paths(stage2, TSG_REVERSE, s.itinerary, batch->seed, batch->first_trip + slot, s.reverse));
+    NN_TRY(tsg_stage2_paths(stage2, TSG_FORWARD_ONLY, s.itinerary, batch->seed, batch->first_trip + slot, s.forward));
+    NN_TRY(tsg_stage2_paths(stage2, TSG_REVERSE_ONLY, s.itinerary, batch->seed, batch->first_trip + slot, s.reverse));
 
     tsg_bounds bounds = tsg_no_bounds;
     for (int i = 0; i < grid->side * grid->side; i++) {

@@ -23,20 +23,18 @@ size_t tsg_condition_size(const tsg_stage2_settings *settings)
     return (size_t)size;
 }
 
-/* The columns of one field of the chord. */
-#define CHORD_FIELD(g, rows, field)                                                                                    \
-    nn_slice(g, rows, 1, offsetof(chord, field) / sizeof(float), sizeof((chord){}.field) / (sizeof(float)))
+#define COLUMN_OF(field) (offsetof(chord, field) / sizeof(float))
 
 tsg_condition tsg_condition_input(nn_graph *g, const char *name, const tsg_stage2_settings *settings, int batch)
 {
     const int64_t size = (int64_t)tsg_condition_size(settings);
     const int view_start = chord_values + settings->noise;
     const nn_value rows = nn_input(g, name, NN_SHAPE(batch, size));
-    return (tsg_condition){.entry = CHORD_FIELD(g, rows, entry),
-                           .exit = CHORD_FIELD(g, rows, exit),
-                           .along = CHORD_FIELD(g, rows, along),
-                           .across = CHORD_FIELD(g, rows, across),
-                           .length = CHORD_FIELD(g, rows, length),
+    return (tsg_condition){.entry = nn_slice(g, rows, 1, COLUMN_OF(entry), 2),
+                           .exit = nn_slice(g, rows, 1, COLUMN_OF(exit), 2),
+                           .along = nn_slice(g, rows, 1, COLUMN_OF(along), 2),
+                           .across = nn_slice(g, rows, 1, COLUMN_OF(across), 2),
+                           .length = nn_slice(g, rows, 1, COLUMN_OF(length), 1),
                            .noise = nn_slice(g, rows, 1, chord_values, settings->noise),
                            .view = nn_slice(g, rows, 1, view_start, size - view_start)};
 }

@@ -118,9 +118,9 @@ nn_value tsg_stage2_generate(nn_graph *g, const tsg_stage2_settings *settings, c
     points[last] = exit;
     for (int t = 1; t < last; t++) {
         points[t] = nn_sub(g, exit, forward.to_go[t]);
-        if (settings->symmetric && wanted != TSG_FORWARD)
+        if (settings->symmetric && wanted != TSG_FORWARD_ONLY)
             points[t] = nn_lerp(g, points[t], reverse.to_go[last - t],
-                                nn_constant(g, wanted == TSG_REVERSE ? 1 : (double)t / last));
+                                nn_constant(g, wanted == TSG_REVERSE_ONLY ? 1 : (double)t / last));
     }
     return path_through(g, condition, points, settings->points);
 }

@@ -6,7 +6,7 @@
 constexpr int tsg_max_path_points = 65;
 
 /* A path is a blend of the two LSTMs' sequences. Each can be had alone, to be looked at. */
-typedef enum tsg_sequence { TSG_BLENDED, TSG_FORWARD, TSG_REVERSE } tsg_sequence;
+typedef enum tsg_sequence { TSG_BLENDED, TSG_FORWARD_ONLY, TSG_REVERSE_ONLY } tsg_sequence;
 
 typedef struct tsg_encoder_settings {
     int blocks, width;
