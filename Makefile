@@ -12,7 +12,7 @@ MAKEFLAGS += $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 NN_PACKAGES = pkgconf libjansson-dev libopenblas-pthread-dev
 PACKAGES = $(NN_PACKAGES) zlib1g-dev libexpat1-dev libprotobuf-c-dev protobuf-c-compiler libstb-dev libmd-dev \
 	libicu-dev fonts-dejavu-core $(TEST_PACKAGES)
-TEST_PACKAGES = $(if $(filter test,$(MAKECMDGOALS)),gdal-bin gpsbabel sumo) libcmocka-dev locales
+TEST_PACKAGES = $(if $(filter test,$(MAKECMDGOALS)),gdal-bin gpsbabel sumo openmpi-bin libopenmpi-dev) libcmocka-dev locales
 
 MULTIARCH := $(shell uname -m)-linux-gnu
 BLAS_INCLUDE = /usr/include/$(MULTIARCH)/openblas-pthread
@@ -116,11 +116,11 @@ $(BUILD)/tsg-town: $(call objects,data) $(BUILD)/libtsg.a $(BUILD)/libnn.a
 # Each test/nn/NAME.c and test/tsg/NAME.c is a cmocka program. Their shared code is in the support folders.
 TESTS = $(patsubst %.c,$(BUILD)/%,$(call sources,test/nn test/tsg))
 
-$(BUILD)/test/nn/%: $(BUILD)/obj/test/nn/%.o $(call objects,test/nn/support) $(BUILD)/libnn.a
+$(BUILD)/test/nn/%: $(BUILD)/obj/test/nn/%.o $(call objects,test/support test/nn/support) $(BUILD)/libnn.a
 	@mkdir -p $(@D)
 	$(LINK) $^ -lcmocka $(NN_LIBS) -o $@
 
-$(BUILD)/test/tsg/%: $(BUILD)/obj/test/tsg/%.o $(call objects,test/tsg/support) $(QUICK_KERNELS) \
+$(BUILD)/test/tsg/%: $(BUILD)/obj/test/tsg/%.o $(call objects,test/support test/tsg/support) $(QUICK_KERNELS) \
 		$(BUILD)/libtsg.a $(BUILD)/libnn.a
 	@mkdir -p $(@D)
 	$(LINK) $^ -lcmocka $(TSG_LIBS) -o $@

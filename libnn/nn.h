@@ -168,10 +168,12 @@ bool nn_shape_equal(nn_shape a, nn_shape b);
 typedef struct nn_store nn_store;
 
 typedef enum nn_device {
-    NN_CPU,           /* Threads and the best vector kernels that this processor runs. NN_ISA, see below, overrides. */
-    NN_CPU_PORTABLE,  /* These three force one instruction set, and are refused if the processor lacks it. */
-    NN_CPU_AVX2,      /* The environment variable NN_ISA (portable, avx2, avx512) does the same for NN_CPU. */
-    NN_CPU_AVX512,    /* */
+    NN_CPU, /* Threads and the best vector kernels that this processor runs. */
+    /* These three force one instruction set, and are refused if the processor lacks it. The environment variable NN_ISA
+     * (portable, avx2, avx512) does the same for NN_CPU. */
+    NN_CPU_PORTABLE,
+    NN_CPU_AVX2,
+    NN_CPU_AVX512,
     NN_REFERENCE,     /* Plain loops on one thread, in f32. */
     NN_REFERENCE_F64, /* The same in f64, for finite differences. */
     NN_CUDA, /* The first NVIDIA GPU. It needs libnn-cuda.so, on the loader's path or named by NN_CUDA_LIBRARY. */

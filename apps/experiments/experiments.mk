@@ -85,3 +85,7 @@ $(LAB)/other-city/figure-11.txt: $(LAB)/other-city/borrowed.csv $(LAB)/other-cit
 
 $(LAB)/ablations/scores.txt: $(ABLATIONS:%=$(LAB)/ablations/%.csv) | $(REAL)
 	$(SCORE) > $@
+
+# tsg, with a clock on its parallel loops. docs/scale.md says how to use it.
+$(BUILD)/tsg-serial: $(call objects,apps/tsg apps/experiments/serial) $(BUILD)/libtsg.a $(BUILD)/libnn.a
+	$(LINK) -Wl,--wrap=nn_parallel $^ -lmd $(TSG_LIBS) -o $@

@@ -1,7 +1,9 @@
 /* Optimisers. An update is ordinary nodes and assignments, which the compiler fuses like any others. */
 #include "ops/ops.h"
 
-/* The parameters under a scope, and in time their gradients. Free `values` with nn_free(). */
+static constexpr double usual_epsilon = 1e-8; /* The paper's, and PyTorch's. */
+
+/* The parameters under a scope, and in time their gradients. Both lie in one block: free `values`. */
 typedef struct parameters {
     int count;
     nn_value *values, *gradients;
@@ -100,7 +102,7 @@ nn_value nn_adamw(nn_graph *g, nn_value loss, const char *scope, nn_value rate, 
     const nn_value mass1 = running_mass(g, "adam.mass1.", scope, options.beta1);
     const nn_value root_mass2 = nn_sqrt(g, running_mass(g, "adam.mass2.", scope, options.beta2));
     const nn_value pace = nn_div(g, nn_mul(g, rate, root_mass2), mass1);
-    const nn_value guard = nn_scale(g, root_mass2, options.epsilon > 0 ? options.epsilon : 1e-8);
+    const nn_value guard = nn_scale(g, root_mass2, options.epsilon > 0 ? options.epsilon : usual_epsilon);
     const nn_value kept_share = nn_shift(g, nn_scale(g, rate, -weight_decay), 1);
     for (int i = 0; i < p.count; i++) {
         const nn_value w = p.values[i];

@@ -92,7 +92,7 @@ static void run_query(query *q)
     tsg_search *search = q->search;
     while (tsg_search_least(search) < q->best_s) {
         const int at = tsg_search_settle(search);
-        const tsg_label label = search->labels[at];
+        const tsg_search_label label = search->labels[at];
         const uint8_t angle = label.before >= 0 ? router->moves[label.before].arriving
                                                 : roads->edges[q->sources[-1 - label.before].edge].last_angle;
         if (search->queued > 0)

@@ -8,12 +8,12 @@
 
 constexpr int32_t tsg_settled = -1;
 
-typedef struct tsg_label {
+typedef struct tsg_search_label {
     uint32_t search; /* The label counts only in this search. */
     int32_t place;   /* In the queue, or tsg_settled. */
     int32_t before;  /* What it was reached from. A search gives its sources negative numbers. */
     float cost;
-} tsg_label;
+} tsg_search_label;
 
 typedef union tsg_priority {
     float value;
@@ -26,7 +26,7 @@ typedef struct tsg_queued {
 } tsg_queued;
 
 typedef struct tsg_search {
-    tsg_label *labels;
+    tsg_search_label *labels;
     tsg_queued *queue; /* A binary heap. */
     int item_count, queued;
     uint32_t number;
@@ -53,7 +53,7 @@ static inline void tsg_search_start(tsg_search *s)
 /* A settled item is never opened again, even if an estimate that was too high has settled it early. */
 static inline bool tsg_search_improves(const tsg_search *s, int item, float cost)
 {
-    const tsg_label *label = &s->labels[item];
+    const tsg_search_label *label = &s->labels[item];
     return label->search != s->number || (cost < label->cost && label->place != tsg_settled);
 }
 
@@ -70,9 +70,9 @@ static inline void tsg_search_rise(tsg_search *s, int place, tsg_queued entry)
 /* Only after tsg_search_improves(). `estimate` is for the rest of the way. */
 static inline void tsg_search_reach(tsg_search *s, int item, int before, float cost, float estimate)
 {
-    tsg_label *label = &s->labels[item];
+    tsg_search_label *label = &s->labels[item];
     const int place = label->search == s->number ? label->place : s->queued++;
-    *label = (tsg_label){s->number, place, before, cost};
+    *label = (tsg_search_label){s->number, place, before, cost};
     tsg_search_rise(s, place, (tsg_queued){(tsg_priority){.value = tsg_max(cost + estimate, 0)}.bits, item});
 }
 

@@ -14,7 +14,7 @@ void tsg_stage1_build_sampling(nn_graph *g, const void *settings)
 nn_status tsg_stage1_open(nn_context *context, const tsg_stage1_settings *settings, const nn_archive *archive,
                           tsg_stage1 *stage)
 {
-    *stage = (tsg_stage1){.batch_size = tsg_stage1_batch * tsg_matrix_size(settings)};
+    *stage = (tsg_stage1){.batch_values = tsg_stage1_batch * tsg_matrix_size(settings)};
     NN_TRY(nn_store_create(context, nn_context_device(context), 0, &stage->store));
     NN_TRY(nn_store_import(stage->store, "average." TSG_STAGE1_GENERATOR, archive));
     nn_store_seal(stage->store);
@@ -32,5 +32,5 @@ nn_status tsg_stage1_sample(const tsg_stage1 *stage, nn_workspace *workspace, ui
                             float levels[])
 {
     NN_TRY(nn_run(workspace, (nn_draw){.seed = tsg_random_key(seed, "matrices"), .first_sample = first_trip}));
-    return nn_read(workspace, "matrices", levels, stage->batch_size);
+    return nn_read(workspace, "matrices", levels, stage->batch_values);
 }

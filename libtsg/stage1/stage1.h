@@ -22,7 +22,7 @@ typedef struct tsg_stage1_lesson {
 typedef struct tsg_stage1 {
     nn_store *store;
     nn_program *program;
-    size_t batch_size; /* Values in one batch of matrices. */
+    size_t batch_values; /* Values in one batch of matrices. */
 } tsg_stage1;
 
 /* Matrices in one run: few enough to stay in the cache. */

@@ -80,7 +80,8 @@ static nn_status probe_visits(nn_workspace *workspace, void *data, double *diver
     const size_t size = tsg_matrix_size(t->settings);
     memset(t->made_s, 0, cell_count(t) * sizeof *t->made_s);
     for (size_t first = 0; first < probe_trips; first += tsg_stage1_batch) {
-        NN_TRY(tsg_stage1_sample(&(tsg_stage1){.batch_size = tsg_stage1_batch * size}, workspace, 0, first, t->batch));
+        NN_TRY(
+            tsg_stage1_sample(&(tsg_stage1){.batch_values = tsg_stage1_batch * size}, workspace, 0, first, t->batch));
         for (size_t i = 0; i < tsg_stage1_batch; i++)
             add_dwell(t, &t->batch[i * size], t->made_s);
     }

@@ -15,8 +15,8 @@ typedef struct trainer {
     const tsg_raster *roads;
     tsg_share rows, contest_rows; /* Of the two batches. */
     float *conditions;            /* These two serve both batches in turn. */
-    tsg_spot *paths;
-    float *cells; /* (D, P, P) */
+    tsg_cell_point *paths;
+    float *cells; /* (D, tsg_cell_pixels, tsg_cell_pixels) */
 } trainer;
 
 /* ---- The losses ---- */
@@ -87,28 +87,27 @@ static constexpr size_t cell_area = (size_t)tsg_cell_pixels * tsg_cell_pixels;
 static constexpr float usual_speed_m_per_s = 25 / 3.6F;
 
 /* The cell on the other side of the border that `end` lies on, or `cell` itself. */
-static tsg_cell cell_beyond(const tsg_grid *grid, tsg_cell cell, tsg_spot end)
+static tsg_cell cell_beyond(const tsg_grid *grid, tsg_cell cell, tsg_cell_point end)
 {
-    constexpr float border = 0.999F;
-    if (fabsf(end.x) > border)
-        cell.column += end.x > 0 ? cell.column + 1 < grid->side : -(cell.column > 0);
-    else if (fabsf(end.y) > border)
-        cell.row += end.y > 0 ? cell.row + 1 < grid->side : -(cell.row > 0);
-    return cell;
+    constexpr float border = 0.999F; /* 1, but for the rounding of an example's points. */
+    const tsg_cell next = fabsf(end.x) > border   ? (tsg_cell){cell.column + (end.x > 0 ? 1 : -1), cell.row}
+                          : fabsf(end.y) > border ? (tsg_cell){cell.column, cell.row + (end.y > 0 ? 1 : -1)}
+                                                  : cell;
+    return next.column >= 0 && next.column < grid->side && next.row >= 0 && next.row < grid->side ? next : cell;
 }
 
 /* Replaces the ends of a real path with those that the link would draw between the same cells. */
 static tsg_crossing relink(const trainer *t, tsg_crossing real)
 {
     const tsg_grid *grid = t->lesson->grid;
-    const tsg_point ends[] = {tsg_spot_point(grid, real.cell, real.entry), tsg_spot_point(grid, real.cell, real.exit)};
+    const tsg_point ends[] = {tsg_from_cell(grid, real.cell, real.entry), tsg_from_cell(grid, real.cell, real.exit)};
     const tsg_visit visits[] = {{cell_beyond(grid, real.cell, real.entry), INFINITY},
                                 {real.cell, tsg_path_length_m(ends, 2) / usual_speed_m_per_s},
                                 {cell_beyond(grid, real.cell, real.exit), INFINITY}};
     tsg_point gates[4];
     tsg_draw_gates(grid, t->roads, t->lesson->borders, tsg_random_key(real.key, "gates"),
                    &(tsg_itinerary){visits, gates, 3});
-    return (tsg_crossing){real.cell, tsg_spot_of(grid, real.cell, gates[1]), tsg_spot_of(grid, real.cell, gates[2]),
+    return (tsg_crossing){real.cell, tsg_to_cell(grid, real.cell, gates[1]), tsg_to_cell(grid, real.cell, gates[2]),
                           real.key};
 }
 
@@ -127,7 +126,7 @@ static void copy_cell(const trainer *t, tsg_cell cell, float *restrict levels)
 static tsg_crossing draw_real(const trainer *t, uint64_t key, tsg_share rows, size_t row)
 {
     tsg_random random = {.key = nn_random_bits(key, (size_t)rows.first + row)};
-    tsg_spot *path = &t->paths[row * (size_t)t->examples->points];
+    tsg_cell_point *path = &t->paths[row * (size_t)t->examples->points];
     const tsg_cell cell = tsg_examples_draw(t->examples, &random, path);
     return (tsg_crossing){cell, path[0], path[t->examples->points - 1], tsg_random_key(random.key, "noise")};
 }
@@ -168,7 +167,7 @@ nn_status tsg_train_adversaries(nn_context *context, nn_store *store, const tsg_
                  .rows = tsg_rows_of(context, s->batch),
                  .contest_rows = tsg_rows_of(context, s->discriminator_batch),
                  .conditions = nn_alloc(context, rows * tsg_condition_size(s), sizeof(float)),
-                 .paths = nn_alloc(context, rows * (size_t)s->points, sizeof(tsg_spot)),
+                 .paths = nn_alloc(context, rows * (size_t)s->points, sizeof(tsg_cell_point)),
                  .cells = nn_alloc(context, (size_t)s->discriminator_batch * cell_area, sizeof(float))};
     const tsg_training training = {
         .stage = "stage 2",

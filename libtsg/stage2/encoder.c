@@ -141,9 +141,9 @@ static nn_status feed_pieces(nn_workspace *workspace, uint64_t key, void *data)
     const size_t batch = (size_t)t->rows.count;
     tsg_random random = {key, .drawn = (uint64_t)t->rows.first << 32}; /* Far from the other ranks' draws. */
     for (size_t i = 0; i < batch; i++) {
-        tsg_spot path[tsg_max_path_points];
+        tsg_cell_point path[tsg_max_path_points];
         const tsg_cell cell = tsg_examples_draw(t->examples, &random, path);
-        const tsg_spot spot = path[tsg_random_below(&random, (size_t)t->examples->points)];
+        const tsg_cell_point spot = path[tsg_random_below(&random, (size_t)t->examples->points)];
         const int left = piece_start(cell.column, spot.x, &random);
         const int bottom = piece_start(cell.row, spot.y, &random);
         cut(t->encoder->picture, &t->shades, left, bottom, piece_side, &t->pictures[i * piece_pixels * colours]);

@@ -12,11 +12,6 @@ typedef struct tsg_cell_point {
 tsg_cell_point tsg_to_cell(const tsg_grid *grid, tsg_cell cell, tsg_point point);
 tsg_point tsg_from_cell(const tsg_grid *grid, tsg_cell cell, tsg_cell_point point);
 
-/* Other names for these three, which only adversaries.c and encoder.c use. */
-typedef tsg_cell_point tsg_spot;
-#define tsg_spot_of tsg_to_cell
-#define tsg_spot_point tsg_from_cell
-
 float tsg_path_length_m(const tsg_point points[], int count);
 
 /* Moves along one point or more. Start with the first two fields. */

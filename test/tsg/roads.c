@@ -347,7 +347,7 @@ static void one_vehicles_regular_stop_does_not_show(void **state)
     const int lane = tsg_lane_of(&t->roads, (tsg_spot){pass.edge, stop_m});
     for (int min_support = 1; min_support <= 5; min_support += 4) {
         tsg_usage usage = {};
-        const tsg_real_fleet fleet = {t->context, journeys, trips, trips, min_support};
+        const tsg_real_fleet fleet = {t->context, journeys, trips, trips, .min_support = min_support};
         assert_ok(t->context, tsg_usage_learn(&t->arena, &t->roads, &fleet, &usage));
         assert_true(min_support == 1 ? usage.lanes[lane].stops > 200 : usage.lanes[lane].stops < 10);
     }
