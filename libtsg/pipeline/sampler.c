@@ -102,7 +102,8 @@ static nn_status make_batch(tsg_sampler *sampler)
 {
     const size_t first = (size_t)sampler->next_batch;
     const size_t left = (size_t)(sampler->trip_count - sampler->next_batch);
-    const size_t size = first == 0 ? sampler->capacity / 4 : sampler->capacity; /* The first trip should come soon. */
+    /* The first trip should come soon. */
+    const size_t size = sampler->next_trip == 0 ? sampler->capacity / 4 : sampler->capacity;
     const size_t count = left < size ? left : size;
     tsg_timetable timetable = sampler->timetable;
     for (size_t i = 0; i < count; i++) {
