@@ -40,7 +40,7 @@ typedef struct tsg_timed_fix {
     double elapsed_s;
 } tsg_timed_fix;
 
-/* One trip to drive. Its fixes are a growing array, to be reused and at last freed with nn_free(). */
+/* One trip to drive. Start with no fixes, and at last free them with nn_free(). */
 typedef struct tsg_errand {
     tsg_route route;
     float week_time_s;

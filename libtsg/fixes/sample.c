@@ -127,7 +127,10 @@ static nn_status step(const tsg_fixes *fixes, tsg_vehicle *v, const tsg_view *vi
 
 static nn_status begin(const tsg_fixes *fixes, tsg_vehicle *v, tsg_errand *errand)
 {
-    errand->count = 0;
+    /* Kept, each errand's array would in time grow to the longest trip of all. */
+    nn_free(fixes->context, errand->fixes);
+    errand->fixes = nullptr;
+    errand->count = errand->capacity = 0;
     NN_TRY(tsg_profile_make(fixes->context, fixes->roads, fixes->usage, errand->route, &v->profile));
     tsg_vehicle_start(v, errand->week_time_s, tsg_draw_gap(&fixes->gaps, fixes->gaps.shares, &errand->random));
     return NN_OK;
