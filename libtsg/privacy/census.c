@@ -1,5 +1,6 @@
 #include "privacy/census.h"
 
+#include "parallel/sort.h"
 #include "trips/store.h"
 
 #include <math.h>
@@ -19,6 +20,11 @@ static int by_cell_and_vehicle(const void *left, const void *right)
     return a->column != b->column ? a->column - b->column : a->vehicle - b->vehicle;
 }
 
+static int in_order(const void *left, const void *right, void *)
+{
+    return by_cell_and_vehicle(left, right);
+}
+
 void tsg_census_list(tsg_census *census, const tsg_trips *trips, const tsg_frame *frame, bool independent_trips)
 {
     for (size_t b = 0; b < tsg_trips_block_count(trips); b++) {
@@ -36,14 +42,15 @@ void tsg_census_list(tsg_census *census, const tsg_trips *trips, const tsg_frame
     }
 }
 
-void tsg_census_sort(tsg_census *census, double side_m, tsg_point shift_m)
+nn_status tsg_census_sort(tsg_census *census, double side_m, tsg_point shift_m)
 {
     for (size_t i = 0; i < census->end_count; i++) {
         tsg_trip_end *end = &census->ends[i];
         end->row = (int32_t)floor((end->point.y_m + shift_m.y_m) / side_m);
         end->column = (int32_t)floor((end->point.x_m + shift_m.x_m) / side_m);
     }
-    qsort(census->ends, census->end_count, sizeof *census->ends, by_cell_and_vehicle);
+    NN_TRY(nn_report(census->context, &(nn_progress){.stage = "privacy"}));
+    return tsg_sort(census->context, census->ends, census->end_count, sizeof *census->ends, in_order, nullptr);
 }
 
 bool tsg_census_prune(tsg_census *census)

@@ -13,6 +13,7 @@ typedef struct tsg_trip_end {
 } tsg_trip_end;
 
 typedef struct tsg_census {
+    nn_context *context;
     tsg_trip_end *ends; /* Once they are sorted: by cell, and then by vehicle. */
     size_t end_count;
     bool *left_out; /* For each trip. */
@@ -21,7 +22,7 @@ typedef struct tsg_census {
 /* Both arrays must have room. */
 void tsg_census_list(tsg_census *census, const tsg_trips *trips, const tsg_frame *frame, bool independent_trips);
 /* `shift_m` moves the cells' borders. */
-void tsg_census_sort(tsg_census *census, double side_m, tsg_point shift_m);
+[[nodiscard]] nn_status tsg_census_sort(tsg_census *census, double side_m, tsg_point shift_m);
 /* Forgets the ends of the trips that are left out. Returns whether there were any. */
 bool tsg_census_prune(tsg_census *census);
 

@@ -48,21 +48,22 @@ static void judge_spots(tsg_census *census, int min_support)
 
 /* A haunt is a small spot that one vehicle uses far more than the others do, however busy the street is. Four grids lie
  * half a spot apart, so that a haunt on a border of one is well inside a spot of another. */
-static void remove_haunts(tsg_census *census, int min_support)
+static nn_status remove_haunts(tsg_census *census, int min_support)
 {
     constexpr float half_m = spot_side_m / 2;
     const tsg_point shifts_m[] = {{0, 0}, {half_m, 0}, {0, half_m}, {half_m, half_m}};
     for (size_t i = 0; i < sizeof shifts_m / sizeof *shifts_m; i++) {
-        tsg_census_sort(census, spot_side_m, shifts_m[i]);
+        NN_TRY(tsg_census_sort(census, spot_side_m, shifts_m[i]));
         judge_spots(census, min_support);
     }
     tsg_census_prune(census);
+    return NN_OK;
 }
 
 /* Raises the blur of the ends at `level` whose square has too few vehicles. Beyond `last_level` their trips go. */
-static void blur_rare_ends(tsg_census *census, int min_support, int level, int last_level)
+static nn_status blur_rare_ends(tsg_census *census, int min_support, int level, int last_level)
 {
-    tsg_census_sort(census, tsg_blur_side_m(level), (tsg_point){});
+    NN_TRY(tsg_census_sort(census, tsg_blur_side_m(level), (tsg_point){}));
     for (size_t first = 0, end = 0; first < census->end_count; first = end) {
         end = tsg_census_cell_end(census, first);
         int vehicles = 0;
@@ -74,6 +75,7 @@ static void blur_rare_ends(tsg_census *census, int min_support, int level, int l
                 census->left_out[e->trip] |= level == last_level;
             }
     }
+    return NN_OK;
 }
 
 /* Leaves out the trips of a vehicle that has over half of a cell's ends, or several in a cell that is blurred. */
@@ -92,16 +94,17 @@ static void judge_regulars(tsg_census *census)
 
 /* Support is a fact about a place, so it is counted once. But a trip that is left out takes its other end with it,
  * which can leave that cell to one vehicle. So that test is repeated until it holds for the trips that remain. */
-static void judge_cells(tsg_census *census, tsg_support_rule rule)
+static nn_status judge_cells(tsg_census *census, tsg_support_rule rule)
 {
     const int last_level = rule.blurs ? tsg_blur_levels - 1 : 0;
     for (int level = 0; level <= last_level; level++)
-        blur_rare_ends(census, rule.min_support, level, last_level);
+        NN_TRY(blur_rare_ends(census, rule.min_support, level, last_level));
     if (last_level > 0)
-        tsg_census_sort(census, tsg_blur_side_m(0), (tsg_point){});
+        NN_TRY(tsg_census_sort(census, tsg_blur_side_m(0), (tsg_point){}));
     do
         judge_regulars(census);
     while (tsg_census_prune(census));
+    return NN_OK;
 }
 
 /* `data` points to the place of the next trip in `left_out`. */
@@ -162,8 +165,8 @@ static nn_status apply_rule(const tsg_trips *trips, const tsg_frame *frame, tsg_
     tsg_census_list(counted, trips, frame, rule.independent_trips);
     /* Haunts go first, so that their trips lend no support to the places at their other ends. */
     if (!rule.independent_trips)
-        remove_haunts(counted, rule.min_support);
-    judge_cells(counted, rule);
+        NN_TRY(remove_haunts(counted, rule.min_support));
+    NN_TRY(judge_cells(counted, rule));
     const size_t total = tsg_trips_count(trips);
     const size_t lost = total - counted->end_count / 2;
     const char *units = rule.independent_trips ? "trips" : "vehicles";
@@ -192,7 +195,7 @@ nn_status tsg_remove_rare_ends(const tsg_trips *trips, const tsg_frame *frame, t
     if (rule.min_support < 1)
         return nn_fail(context, NN_ERROR_ARGUMENT, "the minimum support must be 1 or more");
     const size_t count = tsg_trips_count(trips);
-    tsg_census counted = {.ends = nn_alloc(context, 2 * count, sizeof *counted.ends),
+    tsg_census counted = {context, .ends = nn_alloc(context, 2 * count, sizeof *counted.ends),
                           .left_out = nn_alloc(context, count, sizeof *counted.left_out)};
     kept->blurs = nn_alloc(context, count, sizeof *kept->blurs);
     nn_status status = counted.ends && counted.left_out && kept->blurs

@@ -6,8 +6,8 @@
 #include <stdcountof.h>
 
 static constexpr int trips_per_batch = 8192;
-/* For each fix of the limit. Porto's routes take 20, with a fix every 15 s; sparser fixes have more roads between. */
-static constexpr size_t most_route_bytes = 22;
+/* For each fix of the limit. Porto's routes take 21, with a fix every 15 s; sparser fixes have more roads between. */
+static constexpr size_t most_route_bytes = 23;
 static constexpr float most_off_road = 0.3F; /* Of a route's length. */
 
 typedef struct worker {

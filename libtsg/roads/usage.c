@@ -91,12 +91,13 @@ static tsg_lane_usage usage_of(tsg_lane_sums own, const totals *class, float str
 
 /* The last table leaves no fold out. */
 static constexpr int table_count = tsg_folds + 1;
+static constexpr int journeys_per_report = 16'384;
 
 typedef struct lesson {
     const tsg_roads *roads;
     const tsg_real_fleet *fleet;
     const tsg_usage *usage;
-    int first_table; /* Of those in hand. */
+    int first_table, first_journey; /* Of those in hand. */
     tsg_lane_sums *lanes[table_count];
     int trip_counts[table_count];
 } lesson;
@@ -105,16 +106,20 @@ static void count_table(void *data, int64_t slot, int)
 {
     lesson *l = data;
     const nn_team team = nn_context_team(l->fleet->context);
-    memset(l->lanes[slot], 0, 2 * (size_t)l->roads->stretch_count * sizeof *l->lanes[slot]);
+    if (l->first_journey == 0) {
+        memset(l->lanes[slot], 0, 2 * (size_t)l->roads->stretch_count * sizeof *l->lanes[slot]);
+        l->trip_counts[slot] = 0;
+    }
     int trip_count = 0;
-    for (const tsg_journey *j = l->fleet->journeys; j < l->fleet->journeys + l->fleet->count; j++) {
+    for (int i = l->first_journey; i < l->first_journey + journeys_per_report && i < l->fleet->count; i++) {
+        const tsg_journey *j = &l->fleet->journeys[i];
         if (!j->on_roads || tsg_is_blurred(j) || tsg_fold_of(l->fleet, j) == l->first_table + slot)
             continue;
         trip_count++;
         if (tsg_is_ours(team, j))
             tsg_lane_sums_add(l->roads, j, l->lanes[slot]);
     }
-    l->trip_counts[slot] = trip_count;
+    l->trip_counts[slot] += trip_count;
 }
 
 static void fill_table(void *data, int64_t slot, int)
@@ -150,11 +155,15 @@ static nn_status learn(tsg_arena *scratch, lesson *l)
         TSG_TAKE(scratch, l->lanes[slot], lane_count);
     for (int count = 0; l->first_table < table_count; l->first_table += count) {
         count = table_count - l->first_table < at_once ? table_count - l->first_table : at_once;
-        nn_parallel(context, count, count_table, l);
+        for (l->first_journey = 0; l->first_journey < l->fleet->count; l->first_journey += journeys_per_report) {
+            const int64_t done = (int64_t)l->first_table * l->fleet->count + (int64_t)count * l->first_journey;
+            NN_TRY(nn_report(context,
+                             &(nn_progress){"road statistics", done, .total = (int64_t)table_count * l->fleet->count}));
+            nn_parallel(context, count, count_table, l);
+        }
         for (int slot = 0; slot < count; slot++)
             NN_TRY(tsg_lane_sums_join(context, l->lanes[slot], lane_count));
         nn_parallel(context, count, fill_table, l);
-        NN_TRY(nn_report(context, &(nn_progress){"road statistics", l->first_table + count, .total = table_count}));
     }
     return NN_OK;
 }
