@@ -192,6 +192,39 @@ static void a_program_can_be_audited(void **state)
     assert_refused(r, nn_run_checked(r->workspace, (nn_draw){}), NN_ERROR_DATA, "step 1: (2, 3) log");
 }
 
+static void drawings_show_what_counts(void **state)
+{
+    rig *r = *state;
+    const nn_value x = nn_input(r->g, "x", NN_SHAPE(2, 3));
+    nn_output(r->g, "y", nn_scale(r->g, nn_tanh(r->g, nn_exp(r->g, x)), 3));
+    nn_output(r->g, "used", nn_constant(r->g, 5));
+    nn_constant(r->g, 7);
+    rig_compile(r, false);
+    char *text = nullptr;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    assert_ok(r, nn_graph_draw(r->g, stream));
+    assert_non_null(strstr(text, "constant 5"));
+    assert_null(strstr(text, "constant 7"));
+
+    const size_t graph_size = size;
+    assert_ok(r, nn_program_draw(r->program, stream));
+    assert_int_equal(fclose(stream), 0);
+    /* In order: the fused nodes in their step's frame, the input outside all frames, and the edges. */
+    const char *const expected[] = {"subgraph cluster0 {",
+                                    "exp(%1) : (2, 3)\", style=dashed];",
+                                    "tanh(%2) : (2, 3)\", style=dashed];",
+                                    "}\n    n1 [",
+                                    "<- x\", style=rounded];",
+                                    "n1 -> n2;"};
+    const char *rest = text + graph_size;
+    for (size_t i = 0; i < LENGTH(expected); i++) {
+        rest = strstr(rest, expected[i]);
+        assert_non_null(rest);
+    }
+    free(text);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -204,6 +237,7 @@ int main(void)
         RIG_TEST(a_graph_keeps_its_first_error),
         RIG_TEST(ports_are_checked),
         RIG_TEST(a_program_can_be_audited),
+        RIG_TEST(drawings_show_what_counts),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
