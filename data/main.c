@@ -61,6 +61,8 @@ static nn_status make_town(nn_context *context, const int64_t *values, const cha
 int main(int count, char **arguments)
 {
     int64_t values[] = {[SIZE] = 4400, [VEHICLES] = 80, [DAYS] = 7, [SEED] = 1};
+    if (count == 2 && strcmp(arguments[1], "--help") == 0)
+        return fputs(usage, stdout) == EOF;
     if (!parse_options(count, arguments, values)) {
         fputs(usage, stderr);
         return 2;

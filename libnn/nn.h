@@ -484,7 +484,7 @@ NN_CHECKED nn_status nn_run(nn_workspace *workspace, nn_draw draw);
 
 /* ---- Auditing ---- */
 
-/* Write each node with its shape, as a listing or as Graphviz text: of a graph, or step by step of a program. */
+/* Write the nodes with their shapes, as a listing or as Graphviz text: of a graph, or step by step of a program. */
 NN_CHECKED nn_status nn_graph_print(const nn_graph *g, FILE *to);
 NN_CHECKED nn_status nn_graph_draw(const nn_graph *g, FILE *to);
 NN_CHECKED nn_status nn_program_print(const nn_program *program, FILE *to);

@@ -1,6 +1,7 @@
 #include "commands.h"
 #include "options.h"
 
+#include <errno.h>
 #include <string.h>
 
 static const struct {
@@ -54,7 +55,8 @@ int main(int argc, char **argv)
     (void)setvbuf(stderr, nullptr, _IOLBF, 0);
     const int exit_code = dispatch(argc, argv);
     if (exit_code == exit_done && (fflush(stdout) != 0 || ferror(stdout))) {
-        perror("tsg: cannot write standard output");
+        if (errno != EPIPE) /* A reader such as head has seen enough. */
+            perror("tsg: cannot write standard output");
         return exit_failed;
     }
     return exit_code;
