@@ -132,8 +132,8 @@ test: $(PROGRAMS) $(CUDA_LIBRARY) $(MPI_LIBRARY) $(TESTS) $(STAND_IN)
 	@$(RUN_TESTS) $(TESTS)
 
 # Those that use threads the most, for SANITIZE=thread.
-THREAD_TESTS = $(addprefix $(BUILD)/test/,nn/context nn/golden tsg/threads)
-test-threads: $(BUILD)/tsg-town $(THREAD_TESTS)
+THREAD_TESTS = $(addprefix $(BUILD)/test/,nn/context nn/golden nn/team tsg/large_input tsg/threads)
+test-threads: $(BUILD)/tsg $(BUILD)/tsg-town $(THREAD_TESTS)
 	@$(RUN_TESTS) $(THREAD_TESTS)
 
 demo: $(BUILD)/tsg $(BUILD)/tsg-town

@@ -49,3 +49,16 @@ nn_status tsg_parcel_exchange(tsg_parcel *parcel)
     nn_free(parcel->context, room);
     return status;
 }
+
+nn_status tsg_check_agreement(nn_context *context, uint64_t hash, const char *of_what)
+{
+    tsg_parcel parcel = {.context = context};
+    nn_status status = tsg_parcel_add(&parcel, &hash, sizeof hash);
+    if (status == NN_OK)
+        status = tsg_parcel_exchange(&parcel);
+    while (status == NN_OK && parcel.taken < parcel.size)
+        if (*(const uint64_t *)tsg_parcel_take(&parcel, sizeof hash) != hash)
+            status = nn_fail(context, NN_ERROR_DATA, "the ranks do not see the same %s", of_what);
+    nn_free(context, parcel.bytes);
+    return status;
+}

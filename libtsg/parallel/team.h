@@ -36,3 +36,6 @@ typedef struct tsg_parcel {
 [[nodiscard]] nn_status tsg_parcel_exchange(tsg_parcel *parcel);
 /* The next item, aligned for any of our types. */
 void *tsg_parcel_take(tsg_parcel *parcel, size_t size);
+
+/* Fails on every rank unless all give the same hash. Ranks with other inputs would wait for each other for ever. */
+[[nodiscard]] nn_status tsg_check_agreement(nn_context *context, uint64_t hash, const char *of_what);

@@ -1,4 +1,5 @@
 /* Training, from trips and a map to a model. */
+#include "parallel/team.h"
 #include "pipeline/facts.h"
 #include "pipeline/fingerprint.h"
 #include "pipeline/model.h"
@@ -114,7 +115,8 @@ static nn_status learn(nn_context *context, tsg_safe_trips chosen, const tsg_map
                          .borrowed = options->stage2_from ? options->stage2_from->archive : nullptr};
     NN_TRY(nn_say(context, "Learning from %zu trips.", tsg_trips_count(chosen.trips)));
     uint64_t fingerprint = 0;
-    NN_TRY(options->checkpoint ? tsg_fingerprint(context, &lesson, archive, &fingerprint) : NN_OK);
+    NN_TRY(tsg_fingerprint(context, &lesson, archive, &fingerprint));
+    NN_TRY(tsg_check_agreement(context, fingerprint, "trips, map and options"));
     nn_status status = tsg_checkpoint_open(context, options, fingerprint, &lesson.checkpoint);
     if (status == NN_OK)
         status = teacher->train(context, &lesson, archive);

@@ -133,11 +133,14 @@ static nn_status read_files(tsg_trip_reader *reader, tsg_wave *wave, const tsg_f
 
 static nn_status check_shared(nn_context *context, const tsg_file_list *files)
 {
-    for (size_t i = 0; nn_context_team(context).size > 1 && i < files->count; i++)
-        if (files->items[i].size < 0)
+    uint64_t hash = 0;
+    for (size_t i = 0; i < files->count; i++) {
+        if (files->items[i].size < 0 && nn_context_team(context).size > 1)
             return nn_fail(context, NN_ERROR_DATA, "%s is missing or is no plain file, and every rank must read it",
                            files->items[i].path);
-    return NN_OK;
+        hash = nn_random_bits(hash, (uint64_t)files->items[i].size);
+    }
+    return tsg_check_agreement(context, hash, "files of trips");
 }
 
 static nn_status read_all(tsg_trip_reader *reader, tsg_wave *wave, const tsg_file_list *files)

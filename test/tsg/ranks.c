@@ -125,6 +125,8 @@ static void mpirun_trains_and_samples(void **)
     const outcome failed = run(MPIRUN "-n 2 " TRAIN "--min-support 99 -o none.tsg");
     assert_true(failed.code != 0);
     assert_contains(failed.err, "too few vehicles");
+    assert_contains(run(MPIRUN "-n 2 sh -c '" TRAIN "--seed $OMPI_COMM_WORLD_RANK -o none.tsg'").err,
+                    "the ranks do not see the same");
 }
 
 /* Rank 0 saves a checkpoint when it is asked to stop. The second job then loses a rank. */
