@@ -132,7 +132,7 @@ test: $(PROGRAMS) $(CUDA_LIBRARY) $(MPI_LIBRARY) $(TESTS) $(STAND_IN)
 	@$(RUN_TESTS) $(TESTS)
 
 # Those that use threads the most, for SANITIZE=thread.
-THREAD_TESTS = $(addprefix $(BUILD)/test/,nn/context nn/golden nn/team tsg/large_input tsg/threads)
+THREAD_TESTS = $(addprefix $(BUILD)/test/,tsg/threads tsg/large_input nn/compiler nn/context nn/golden nn/team)
 test-threads: $(BUILD)/tsg $(BUILD)/tsg-town $(THREAD_TESTS)
 	@$(RUN_TESTS) $(THREAD_TESTS)
 

@@ -55,6 +55,9 @@ static void auto_takes_only_a_gpu_that_passes_its_trial(void **)
 
 static void a_model_from_one_device_samples_on_the_other(void **)
 {
+#ifdef __SANITIZE_ADDRESS__
+    skip(); /* It would take minutes. libnn's tests run the stand-in under the sanitizers. */
+#endif
     assert_contains(assert_done(ON_GPU TRAIN TINY "--effort 0.0001 -o gpu.tsg").err, "Device: cuda");
     assert_contains(assert_done("tsg sample gpu.tsg -n 3 -o - | cut -d, -f1 | uniq").out, "\n2\n");
     assert_contains(assert_done(ON_GPU "tsg sample roads.tsg -n 3 --device cuda -o - | cut -d, -f1 | uniq").out,

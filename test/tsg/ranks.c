@@ -152,8 +152,7 @@ static int start(void **state)
 {
     enter_scratch(state);
     make_small_town(*state, &trips, &map);
-    /* Open MPI does not free all that it allocates. */
-    return setenv("LSAN_OPTIONS", "detect_leaks=0", true) || setenv("NN_BF16", "0", true);
+    return setenv("NN_BF16", "0", true); /* Its rounding would hide how alike the ranks' results are. */
 }
 
 static int stop(void **state)
