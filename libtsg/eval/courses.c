@@ -1,5 +1,6 @@
 #include "eval/courses.h"
 
+#include "eval/large.h"
 #include "eval/rounds.h"
 #include "geo/box.h"
 #include "train/random.h"
@@ -100,7 +101,7 @@ static nn_status lay_out(tsg_arena *arena, const maker *m, const tsg_trips *trip
         return nn_fail(arena->context, NN_ERROR_DATA,
                        "at a step of %g s the trips have over %.0f points; score fewer, or give a longer step",
                        m->gauge->step_s, most_points);
-    TSG_TAKE(arena, set->points, total);
+    TSG_TAKE_LARGE(arena, set->points, total);
     const tsg_point *next = set->points;
     for (size_t i = 0; i < set->all.count; next += m->courses[i++].count) {
         m->courses[i].points = next;
@@ -118,8 +119,8 @@ nn_status tsg_courses_make(tsg_arena *arena, const tsg_gauge *gauge, const tsg_t
     maker m = {gauge, .has_times = set->has_times};
     tsg_course *counting = nullptr;
 
-    TSG_TAKE(arena, m.courses, tsg_trips_count(trips));
-    TSG_TAKE(arena, counting, tsg_trips_count(trips));
+    TSG_TAKE_LARGE(arena, m.courses, tsg_trips_count(trips));
+    TSG_TAKE_LARGE(arena, counting, tsg_trips_count(trips));
     NN_TRY(lay_out(arena, &m, trips, skipped, set));
     set->all.at = m.courses;
     NN_TRY(tsg_for_each_course(arena->context, "resampling trips", set->all, make_course, &m));

@@ -78,16 +78,47 @@ static void add_steps(const tsg_histograms *h, const tsg_gauge *gauge, const tsg
     while ((stop = tsg_next_stop(course, &step)) > 0);
 }
 
-nn_status tsg_histograms_make(tsg_arena *arena, const tsg_gauge *gauge, tsg_courses courses, tsg_histograms *histograms)
+typedef struct filling {
+    const tsg_gauge *gauge;
+    tsg_courses courses;
+    tsg_histograms *parts; /* For each thread. Their counts are whole, so their sum is the same in any order. */
+} filling;
+
+static void add_course(void *data, int64_t index, int thread)
+{
+    const filling *f = data;
+    add_trip(&f->parts[thread], f->gauge, &f->courses.at[index]);
+    add_steps(&f->parts[thread], f->gauge, &f->courses.at[index]);
+}
+
+static nn_status open_histograms(tsg_arena *arena, tsg_histograms *histograms)
 {
     for (tsg_histogram which = 0; which < TSG_HISTOGRAM_COUNT; which++)
         TSG_TAKE(arena, histograms->counts[which], tsg_binnings[which].count);
-    for (size_t i = 0; i < courses.count; i++) {
-        NN_TRY(tsg_report_course(arena->context, "filling histograms", courses, i));
-        add_trip(histograms, gauge, &courses.at[i]);
-        add_steps(histograms, gauge, &courses.at[i]);
-    }
     return NN_OK;
+}
+
+static nn_status fill(tsg_arena *scratch, filling *f, const tsg_histograms *sums)
+{
+    const int threads = nn_thread_count(scratch->context);
+    TSG_TAKE(scratch, f->parts, threads);
+    for (int thread = 0; thread < threads; thread++)
+        NN_TRY(open_histograms(scratch, &f->parts[thread]));
+    NN_TRY(tsg_for_each_course(scratch->context, "filling histograms", f->courses, add_course, f));
+    for (int thread = 0; thread < threads; thread++)
+        for (tsg_histogram which = 0; which < TSG_HISTOGRAM_COUNT; which++)
+            for (int bin = 0; bin < tsg_binnings[which].count; bin++)
+                sums->counts[which][bin] += f->parts[thread].counts[which][bin];
+    return NN_OK;
+}
+
+nn_status tsg_histograms_make(tsg_arena *arena, const tsg_gauge *gauge, tsg_courses courses, tsg_histograms *histograms)
+{
+    NN_TRY(open_histograms(arena, histograms));
+    tsg_arena scratch = {.context = arena->context};
+    const nn_status status = fill(&scratch, &(filling){gauge, .courses = courses}, histograms);
+    tsg_arena_free(&scratch);
+    return status;
 }
 
 void tsg_top_bins(const double counts[], int count, int top[], int top_count)

@@ -1,5 +1,8 @@
 #include "eval/likeness.h"
 
+#include "eval/large.h"
+#include "eval/rounds.h"
+
 #include <string.h>
 
 static constexpr int most_points = tsg_outline_size / 2;
@@ -103,41 +106,69 @@ static void place_middle(sketch sketches[], size_t count, int axis)
     }
 }
 
-static void divide(fork_at forks[], size_t fork, sketch sketches[], size_t count)
+typedef struct hanging {
+    tsg_courses courses;
+    tsg_likeness likeness;
+    const tsg_gallery *gallery;
+    tsg_outline *outlines;
+    sketch *sketches;
+    size_t level_size; /* The forks in the level of the tree that is in hand. */
+} hanging;
+
+static void draw_sketch(void *data, int64_t index, int)
 {
+    const hanging *h = data;
+    h->outlines[index] = tsg_outline_of(&h->courses.at[index], h->likeness);
+    memcpy(h->sketches[index].at, h->outlines[index].at, sizeof h->sketches[index].at);
+    h->sketches[index].index = (uint32_t)index;
+}
+
+/* The bits of a fork's place in its level tell the way to it from the root. */
+static void divide(void *data, int64_t index, int)
+{
+    const hanging *h = data;
+    const size_t place = (size_t)index;
+    sketch *sketches = h->sketches;
+    size_t count = h->courses.count;
+    for (size_t bit = h->level_size / 2; bit > 0; bit /= 2) {
+        sketches += place & bit ? count / 2 : 0;
+        count = place & bit ? count - count / 2 : count / 2;
+    }
     if (count <= leaf_size)
         return;
     const int axis = widest_axis(sketches, count);
     place_middle(sketches, count, axis);
-    forks[fork] = (fork_at){axis, sketches[count / 2].at[axis]};
-    divide(forks, 2 * fork + 1, sketches, count / 2);
-    divide(forks, 2 * fork + 2, sketches + count / 2, count - count / 2);
+    h->gallery->forks[h->level_size - 1 + place] = (fork_at){axis, sketches[count / 2].at[axis]};
 }
 
-static nn_status hang(tsg_arena *scratch, tsg_courses courses, tsg_likeness likeness, const tsg_gallery *gallery)
+static void hang_portrait(void *data, int64_t index, int)
 {
-    tsg_outline *outlines = nullptr;
-    sketch *sketches = nullptr;
-    TSG_TAKE(scratch, outlines, courses.count);
-    TSG_TAKE(scratch, sketches, courses.count);
-    for (uint32_t i = 0; i < courses.count; i++) {
-        outlines[i] = tsg_outline_of(&courses.at[i], likeness);
-        memcpy(sketches[i].at, outlines[i].at, sizeof sketches[i].at);
-        sketches[i].index = i;
-    }
-    divide(gallery->forks, 0, sketches, courses.count);
-    for (size_t i = 0; i < courses.count; i++)
-        gallery->portraits[i] = (portrait){outlines[sketches[i].index], courses.at[sketches[i].index].counts};
-    return NN_OK;
+    const hanging *h = data;
+    const uint32_t course = h->sketches[index].index;
+    h->gallery->portraits[index] = (portrait){h->outlines[course], h->courses.at[course].counts};
 }
 
-nn_status tsg_gallery_open(tsg_arena *arena, tsg_courses courses, tsg_likeness likeness, tsg_gallery *gallery)
+static nn_status hang(tsg_arena *scratch, const char *stage, hanging *h)
+{
+    nn_context *context = scratch->context;
+    TSG_TAKE_LARGE(scratch, h->outlines, h->courses.count);
+    TSG_TAKE_LARGE(scratch, h->sketches, h->courses.count);
+    NN_TRY(tsg_for_each_course(context, stage, h->courses, draw_sketch, h));
+    for (h->level_size = 1; h->level_size * leaf_size < h->courses.count; h->level_size *= 2) {
+        NN_TRY(nn_report(context, &(nn_progress){.stage = stage}));
+        nn_parallel(context, (int64_t)h->level_size, divide, h);
+    }
+    return tsg_for_each_course(context, stage, h->courses, hang_portrait, h);
+}
+
+nn_status tsg_gallery_open(tsg_arena *arena, const char *stage, tsg_courses courses, tsg_likeness likeness,
+                           tsg_gallery *gallery)
 {
     *gallery = (tsg_gallery){.count = courses.count};
-    TSG_TAKE(arena, gallery->portraits, courses.count);
+    TSG_TAKE_LARGE(arena, gallery->portraits, courses.count);
     TSG_TAKE(arena, gallery->forks, 2 * courses.count / leaf_size + 1);
     tsg_arena scratch = {.context = arena->context};
-    const nn_status status = hang(&scratch, courses, likeness, gallery);
+    const nn_status status = hang(&scratch, stage, &(hanging){courses, likeness, .gallery = gallery});
     tsg_arena_free(&scratch);
     return status;
 }

@@ -29,8 +29,8 @@ typedef struct tsg_gallery {
     size_t count;
 } tsg_gallery;
 
-[[nodiscard]] nn_status tsg_gallery_open(tsg_arena *arena, tsg_courses courses, tsg_likeness likeness,
-                                         tsg_gallery *gallery);
+[[nodiscard]] nn_status tsg_gallery_open(tsg_arena *arena, const char *stage, tsg_courses courses,
+                                         tsg_likeness likeness, tsg_gallery *gallery);
 
 typedef struct tsg_inquiry {
     float reach_m;      /* A trip that is further off, or missing, counts as this far. */

@@ -1,5 +1,6 @@
 #include "eval/membership.h"
 
+static constexpr char stage[] = "testing membership";
 static constexpr int fold_count = 3;
 static constexpr size_t most_trips[TSG_TARGET_KINDS] = {8000, 4000}; /* On each side of a lineup. */
 static constexpr size_t least_groups[TSG_TARGET_KINDS] = {50, 10};
@@ -9,6 +10,7 @@ static constexpr tsg_inquiry inquiry = {.reach_m = 600};
 static constexpr float blur_m = 5; /* Nearer than this tells no more. */
 
 typedef struct tsg_suspect {
+    const tsg_course *course;
     tsg_outline outline;
     int fold;
     float reference_m, stand_in_m;
@@ -23,7 +25,7 @@ static int fold_of(const tsg_course_set *set, size_t index)
 
 static suspect suspect_of(const tsg_course_set *set, size_t index)
 {
-    return (suspect){tsg_outline_of(&set->all.at[index], TSG_BY_ROUTE), .fold = fold_of(set, index)};
+    return (suspect){&set->all.at[index], .fold = fold_of(set, index)};
 }
 
 /* ---- Choosing the targets ---- */
@@ -123,7 +125,7 @@ static nn_status hear(tsg_arena *arena, const tsg_lineup *lineup, const tsg_gall
     hearing h = {lineup, .gallery = gallery};
     if (lineup->group_size == 0)
         return NN_OK;
-    NN_TRY(nn_report(arena->context, &(nn_progress){.stage = "testing membership"}));
+    NN_TRY(nn_report(arena->context, &(nn_progress){.stage = stage}));
     TSG_TAKE(arena, h.suspicions, counts[0] + counts[1]);
     nn_parallel(arena->context, (int64_t)(counts[0] + counts[1]), hear_group, &h);
     *found = tsg_separation_of(h.suspicions, counts[0], h.suspicions + counts[0], counts[1]);
@@ -139,6 +141,7 @@ static void compare(void *data, int64_t index, int)
 {
     const comparison *c = data;
     suspect *s = &c->suspects[index];
+    s->outline = tsg_outline_of(s->course, TSG_BY_ROUTE);
     s->reference_m = tsg_gallery_find(&c->folds[(s->fold + 1) % fold_count], &s->outline, inquiry).first_m;
     s->stand_in_m = tsg_gallery_find(&c->folds[(s->fold + 2) % fold_count], &s->outline, inquiry).first_m;
 }
@@ -156,7 +159,7 @@ static nn_status open_folds(tsg_arena *arena, const tsg_course_set *real, tsg_ga
     for (int fold = 0; fold < fold_count; fold++)
         size = counts[fold] < size ? counts[fold] : size;
     for (int fold = 0; fold < fold_count; fold++)
-        NN_TRY(tsg_gallery_open(arena, (tsg_courses){members[fold], size}, TSG_BY_ROUTE, &folds[fold]));
+        NN_TRY(tsg_gallery_open(arena, stage, (tsg_courses){members[fold], size}, TSG_BY_ROUTE, &folds[fold]));
     return NN_OK;
 }
 
@@ -179,7 +182,7 @@ nn_status tsg_attack_run(nn_context *context, const tsg_attack *attack, tsg_cour
 {
     tsg_arena scratch = {.context = context};
     tsg_gallery gallery;
-    nn_status status = tsg_gallery_open(&scratch, synthetic, TSG_BY_ROUTE, &gallery);
+    nn_status status = tsg_gallery_open(&scratch, stage, synthetic, TSG_BY_ROUTE, &gallery);
     for (tsg_target kind = 0; kind < TSG_TARGET_KINDS && status == NN_OK; kind++)
         status = hear(&scratch, &attack->lineups[kind], &gallery, &found[kind]);
     tsg_arena_free(&scratch);

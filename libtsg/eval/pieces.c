@@ -2,6 +2,11 @@
  * 10 m have keys that do too. Keys are hashed by their cell of a grid in four dimensions. */
 #include "eval/pieces.h"
 
+#include "eval/large.h"
+#include "eval/rounds.h"
+
+#include <stdatomic.h>
+
 static constexpr int piece_points = 5;
 static constexpr double spacing_s = 45;
 static constexpr float least_span_m = 300;
@@ -50,52 +55,62 @@ static bool moves(const tsg_point *first, ptrdiff_t stride)
 }
 
 /* A counting sort. The first pass, without entries, counts bucket b in first[b + 2]. Once those are summed, first[b +
- * 1] is where b starts, and the second pass moves it on to where b ends. With no branch between them, the pieces' cache
- * misses overlap. */
+ * 1] is where b starts, and the second pass moves it on to where b ends. The order within a bucket depends on the
+ * threads, but no answer depends on it. Each step is taken for a whole batch, so that its cache misses overlap. */
 static void add_batch(const tsg_piece_index *index, const piece pieces[], int count)
 {
-    for (int i = 0; i < count && !index->entries; i++)
-        index->first[bucket_of(index, pieces[i].key) + 2]++;
+    _Atomic uint32_t *counters = index->first + (index->entries ? 1 : 2);
     uint32_t places[batch_size];
-    for (int i = 0; i < count && index->entries; i++) {
-        places[i] = index->first[bucket_of(index, pieces[i].key) + 1]++;
-        __builtin_prefetch(&index->entries[places[i]], 1);
+    for (int i = 0; i < count; i++) {
+        places[i] = bucket_of(index, pieces[i].key);
+        __builtin_prefetch((const void *)&counters[places[i]], 1);
     }
+    for (int i = 0; i < count; i++)
+        places[i] = counters[places[i]]++;
     for (int i = 0; i < count && index->entries; i++)
         index->entries[places[i]] = pieces[i];
 }
 
-static void add_all(const tsg_piece_index *index, tsg_courses courses)
+typedef struct indexing {
+    const tsg_piece_index *index;
+    tsg_courses courses;
+} indexing;
+
+static void add_course(void *data, int64_t number, int)
 {
+    const indexing *job = data;
+    const tsg_piece_index *index = job->index;
+    const tsg_course *course = &job->courses.at[number];
     piece pieces[batch_size];
     int count = 0;
-    for (const tsg_course *course = courses.at; course < courses.at + courses.count; course++)
-        for (ptrdiff_t i = 0; i + (piece_points - 1) * index->stride < course->count; i++) {
-            const tsg_point *first = course->points + i;
-            if (moves(first, index->stride))
-                pieces[count++] =
-                    (piece){key_of(first, index->stride), (uint32_t)(first - index->points), course->counts};
-            if (count == batch_size) {
-                add_batch(index, pieces, count);
-                count = 0;
-            }
+    for (ptrdiff_t i = 0; i + (piece_points - 1) * index->stride < course->count; i++) {
+        const tsg_point *first = course->points + i;
+        if (moves(first, index->stride))
+            pieces[count++] = (piece){key_of(first, index->stride), (uint32_t)(first - index->points), course->counts};
+        if (count == batch_size) {
+            add_batch(index, pieces, count);
+            count = 0;
         }
+    }
     add_batch(index, pieces, count);
 }
 
-nn_status tsg_pieces_open(tsg_arena *arena, const tsg_gauge *gauge, const tsg_course_set *set, tsg_piece_index *index)
+nn_status tsg_pieces_open(tsg_arena *arena, const char *stage, const tsg_gauge *gauge, const tsg_course_set *set,
+                          tsg_piece_index *index)
 {
     constexpr uint32_t most_buckets = 1U << 26U;
     *index = (tsg_piece_index){set->points, (ptrdiff_t)fmax(1, nearbyint(spacing_s / gauge->step_s)), .mask = 255};
     while (index->mask < 8 * set->all.count && index->mask + 1 < most_buckets)
         index->mask = 2 * index->mask + 1;
-    TSG_TAKE(arena, index->first, index->mask + 3);
-    add_all(index, set->all);
-    for (uint32_t bucket = 0; bucket <= index->mask + 1; bucket++)
-        index->first[bucket + 1] += index->first[bucket];
-    TSG_TAKE(arena, index->entries, index->first[index->mask + 2]);
-    add_all(index, set->all);
-    return NN_OK;
+    TSG_TAKE_LARGE(arena, index->first, index->mask + 3);
+    indexing job = {index, set->all};
+    NN_TRY(tsg_for_each_course(arena->context, stage, set->all, add_course, &job));
+    for (uint32_t bucket = 0, sum = 0; bucket < index->mask + 3; bucket++) {
+        sum += index->first[bucket];
+        atomic_store_explicit(&index->first[bucket], sum, memory_order_relaxed);
+    }
+    TSG_TAKE_LARGE(arena, index->entries, index->first[index->mask + 2]);
+    return tsg_for_each_course(arena->context, stage, set->all, add_course, &job);
 }
 
 static bool keys_are_near(piece_key a, piece_key b)
@@ -139,10 +154,10 @@ static match find(const tsg_piece_index *index, const tsg_point *first, ptrdiff_
     }
     uint32_t ranges[1U << key_size][2];
     for (int i = 0; i < cell_count; i++) {
-        const uint32_t *bucket = &index->first[bucket_of(index, cells[i])];
+        const _Atomic uint32_t *bucket = &index->first[bucket_of(index, cells[i])];
         ranges[i][0] = bucket[0];
         ranges[i][1] = bucket[1];
-        __builtin_prefetch(&index->entries[bucket[0]]);
+        __builtin_prefetch(&index->entries[ranges[i][0]]);
     }
     match best = NO_MATCH;
     for (int i = 0; i < cell_count; i++)

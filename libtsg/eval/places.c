@@ -1,5 +1,8 @@
 #include "eval/places.h"
 
+#include "eval/large.h"
+#include "parallel/sort.h"
+
 #include <stdlib.h>
 
 static constexpr float square_m = 50;
@@ -28,7 +31,7 @@ static int by_square(const void *left, const void *right)
     return (a->square > b->square) - (a->square < b->square);
 }
 
-static int by_square_and_vehicle(const void *left, const void *right)
+static int by_square_and_vehicle(const void *left, const void *right, void *)
 {
     const int order = by_square(left, right);
     return order ? order : ((const marked_place *)left)->vehicle - ((const marked_place *)right)->vehicle;
@@ -56,8 +59,8 @@ nn_status tsg_places_open(tsg_arena *arena, tsg_courses train, int min_support, 
     marked_place *ends = nullptr;
     size_t *seen_in = nullptr; /* For each vehicle: one more than the first end of the last block that it was in. */
     *places = (tsg_places){};
-    TSG_TAKE(arena, ends, count);
-    TSG_TAKE(arena, places->marked, count);
+    TSG_TAKE_LARGE(arena, ends, count);
+    TSG_TAKE_LARGE(arena, places->marked, count);
     int32_t last_vehicle = 0;
     for (size_t i = 0; i < count; i++) {
         const tsg_course *course = &train.at[i / 2];
@@ -66,7 +69,7 @@ nn_status tsg_places_open(tsg_arena *arena, tsg_courses train, int min_support, 
         last_vehicle = ends[i].vehicle > last_vehicle ? ends[i].vehicle : last_vehicle;
     }
     TSG_TAKE(arena, seen_in, last_vehicle + 1);
-    qsort(ends, count, sizeof *ends, by_square_and_vehicle);
+    NN_TRY(tsg_sort(arena->context, ends, count, sizeof *ends, by_square_and_vehicle, nullptr));
     for (size_t first = 0, end = 0; first < count; first = end) {
         const int64_t block = ends[first].square / (block_side * block_side);
         int vehicles = 0;

@@ -15,7 +15,8 @@ static constexpr int chunk_size = 64;
 typedef struct finder {
     tsg_marks marks;
     atomic_bool *met; /* For each slot. */
-    tsg_courses others;
+    tsg_courses courses, others;
+    bool *repeats;
 } finder;
 
 static uint64_t hash_of(tsg_stored_fix fix)
@@ -50,47 +51,61 @@ static int next_marks(const tsg_stored_trip *trip, int *next, uint64_t marks[sta
     return count;
 }
 
+/* The same, and starts to fetch their slots. */
+static int fetch_marks(const finder *f, const tsg_course *course, int *next, uint64_t marks[static chunk_size])
+{
+    const int count = next_marks(course->source, next, marks);
+    for (int i = 0; i < count; i++)
+        __builtin_prefetch((const void *)&f->marks.slots[marks[i] >> 1U & f->marks.mask]);
+    return count;
+}
+
+static void leave_marks(void *data, int64_t index, int)
+{
+    const finder *f = data;
+    uint64_t marks[chunk_size];
+    for (int next = 0, count = 0; (count = fetch_marks(f, &f->courses.at[index], &next, marks)) > 0;)
+        for (int i = 0; i < count; i++)
+            tsg_marks_add(&f->marks, marks[i]);
+}
+
 static void meet(void *data, int64_t index, int)
 {
     const finder *f = data;
     uint64_t marks[chunk_size];
-    for (int next = 0, count = 0; (count = next_marks(f->others.at[index].source, &next, marks)) > 0;) {
-        for (int i = 0; i < count; i++)
-            __builtin_prefetch(&f->marks.slots[marks[i] >> 1U & f->marks.mask]);
+    for (int next = 0, count = 0; (count = fetch_marks(f, &f->others.at[index], &next, marks)) > 0;)
         for (int i = 0; i < count; i++)
             if (tsg_marks_have(&f->marks, marks[i]))
                 f->met[tsg_marks_slot(&f->marks, marks[i])] = true;
-    }
 }
 
-static nn_status find_repeats(tsg_arena *scratch, tsg_courses courses, finder *f, bool repeats[])
+static void collect(void *data, int64_t index, int)
+{
+    const finder *f = data;
+    uint64_t marks[chunk_size];
+    for (int next = 0, count = 0; (count = fetch_marks(f, &f->courses.at[index], &next, marks)) > 0;)
+        for (int i = 0; i < count; i++)
+            if (f->met[tsg_marks_slot(&f->marks, marks[i])])
+                f->repeats[index] = true;
+}
+
+static nn_status find_repeats(tsg_arena *scratch, finder *f)
 {
     size_t fix_count = 0;
-    for (size_t c = 0; c < courses.count; c++)
-        fix_count += (size_t)courses.at[c].source->fix_count;
+    for (size_t c = 0; c < f->courses.count; c++)
+        fix_count += (size_t)f->courses.at[c].source->fix_count;
     NN_TRY(tsg_marks_open(scratch, fix_count, &f->marks));
-    TSG_TAKE(scratch, f->met, f->marks.mask + 1);
-    uint64_t marks[chunk_size];
-    for (size_t c = 0; c < courses.count; c++) {
-        NN_TRY(tsg_report_course(scratch->context, stage, courses, c));
-        for (int next = 0, count = 0; (count = next_marks(courses.at[c].source, &next, marks)) > 0;)
-            for (int i = 0; i < count; i++)
-                tsg_marks_add(&f->marks, marks[i]);
-    }
+    TSG_TAKE_LARGE(scratch, f->met, f->marks.mask + 1);
+    NN_TRY(tsg_for_each_course(scratch->context, stage, f->courses, leave_marks, f));
     NN_TRY(tsg_for_each_course(scratch->context, stage, f->others, meet, f));
-    for (size_t c = 0; c < courses.count; c++) {
-        NN_TRY(tsg_report_course(scratch->context, stage, courses, c));
-        for (int next = 0, count = 0; (count = next_marks(courses.at[c].source, &next, marks)) > 0;)
-            for (int i = 0; i < count; i++)
-                repeats[c] = repeats[c] || f->met[tsg_marks_slot(&f->marks, marks[i])];
-    }
-    return NN_OK;
+    return tsg_for_each_course(scratch->context, stage, f->courses, collect, f);
 }
 
 nn_status tsg_find_repeats(nn_context *context, tsg_courses courses, tsg_courses others, bool repeats[])
 {
     tsg_arena scratch = {.context = context};
-    const nn_status status = find_repeats(&scratch, courses, &(finder){.others = others}, repeats);
+    const nn_status status =
+        find_repeats(&scratch, &(finder){.courses = courses, .others = others, .repeats = repeats});
     tsg_arena_free(&scratch);
     return status;
 }

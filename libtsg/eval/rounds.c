@@ -4,7 +4,6 @@
 static constexpr int64_t points_per_thread = 250'000;
 /* What a course costs whatever its length, in points. */
 static constexpr int64_t course_points = 20;
-static constexpr size_t courses_per_report = 1024;
 
 typedef struct course_round {
     void (*task)(void *data, int64_t index, int thread);
@@ -29,11 +28,4 @@ nn_status tsg_for_each_course(nn_context *context, const char *stage, tsg_course
         nn_parallel(context, end - first, run_task, &(course_round){task, data, first});
     }
     return NN_OK;
-}
-
-nn_status tsg_report_course(nn_context *context, const char *stage, tsg_courses courses, size_t index)
-{
-    if (index % courses_per_report != 0)
-        return NN_OK;
-    return nn_report(context, &(nn_progress){stage, (int64_t)index, .total = (int64_t)courses.count});
 }

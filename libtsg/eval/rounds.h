@@ -6,6 +6,3 @@
 /* Like nn_parallel() over the courses, in rounds of about equal work with a report before each. */
 [[nodiscard]] nn_status tsg_for_each_course(nn_context *context, const char *stage, tsg_courses courses,
                                             void (*task)(void *data, int64_t index, int thread), void *data);
-
-/* For a light loop on one thread: reports at some values of `index`. */
-[[nodiscard]] nn_status tsg_report_course(nn_context *context, const char *stage, tsg_courses courses, size_t index);

@@ -4,75 +4,30 @@
 #include "eval/rounds.h"
 #include "eval/statistics.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 static constexpr float copy_m = 25;
 static constexpr float exact_m = 1;
 static constexpr float least_exact_length_m = 300; /* Two vehicles may well stand on the same spot. */
 static constexpr float same_ends_m = 15;           /* An end that is moved onto its road stays within this. */
-static constexpr float same_start_m = 250;
-static constexpr double control_s = 7; /* Shares no factor with the usual units of time. */
-
-typedef struct opening {
-    const tsg_gauge *gauge;
-    const tsg_course_set *train;
-    const tsg_eval_options *options;
-    tsg_dossier *dossier;
-    nn_status statuses[tsg_part_count];
-} opening;
-
-static int by_departure(const void *left, const void *right)
-{
-    const double a = ((const tsg_course *)left)->departure_s;
-    const double b = ((const tsg_course *)right)->departure_s;
-    return (a > b) - (a < b);
-}
-
-static nn_status open_ends(const opening *o, tsg_arena *arena)
-{
-    tsg_dossier *d = o->dossier;
-    const tsg_courses all = o->train->all;
-    TSG_TAKE(arena, d->departures, all.count);
-    d->departure_count = all.count;
-    qsort(memcpy(d->departures, all.at, all.count * sizeof *all.at), all.count, sizeof *all.at, by_departure);
-    const bool has_vehicles = o->train->vehicle_count > 0 || o->options->independent_trips;
-    return tsg_places_open(arena, tsg_first_courses(all, has_vehicles ? SIZE_MAX : 0), o->options->min_support,
-                           o->options->independent_trips, &d->places);
-}
-
-static void open_part(void *data, int64_t part, int)
-{
-    opening *o = data;
-    tsg_arena *arena = &o->dossier->arenas[part];
-    const int64_t gallery = part - TSG_FIRST_GALLERY_PART;
-    if (part == TSG_PIECES_PART)
-        o->statuses[part] = tsg_pieces_open(arena, o->gauge, o->train, &o->dossier->pieces);
-    else if (part == TSG_ENDS_PART)
-        o->statuses[part] = open_ends(o, arena);
-    else
-        o->statuses[part] =
-            tsg_gallery_open(arena, o->train->all, (tsg_likeness)gallery, &o->dossier->galleries[gallery]);
-}
+static constexpr double control_s = 7;             /* Shares no factor with the usual units of time. */
 
 nn_status tsg_dossier_open(nn_context *context, const tsg_gauge *gauge, const tsg_course_set *train,
                            const tsg_eval_options *options, tsg_dossier *dossier)
 {
-    opening o = {gauge, train, options, dossier, {}};
-    dossier->all = train->all;
-    for (int part = 0; part < tsg_part_count; part++)
-        dossier->arenas[part].context = context;
-    NN_TRY(nn_report(context, &(nn_progress){.stage = "indexing the training trips"}));
-    nn_parallel(context, tsg_part_count, open_part, &o);
-    for (int part = 0; part < tsg_part_count; part++)
-        NN_TRY(o.statuses[part]);
-    return NN_OK;
+    static constexpr char stage[] = "indexing the training trips";
+    *dossier = (tsg_dossier){.arena.context = context, .all = train->all};
+    tsg_arena *arena = &dossier->arena;
+    for (tsg_likeness likeness = 0; likeness < TSG_LIKENESS_COUNT; likeness++)
+        NN_TRY(tsg_gallery_open(arena, stage, train->all, likeness, &dossier->galleries[likeness]));
+    NN_TRY(tsg_departures_open(arena, train->all, &dossier->departures));
+    const bool has_vehicles = train->vehicle_count > 0 || options->independent_trips;
+    NN_TRY(tsg_places_open(arena, tsg_first_courses(train->all, has_vehicles ? SIZE_MAX : 0), options->min_support,
+                           options->independent_trips, &dossier->places));
+    return tsg_pieces_open(arena, stage, gauge, train, &dossier->pieces);
 }
 
 void tsg_dossier_close(tsg_dossier *dossier)
 {
-    for (int part = 0; part < tsg_part_count; part++)
-        tsg_arena_free(&dossier->arenas[part]);
+    tsg_arena_free(&dossier->arena);
 }
 
 /* ---- One trip ---- */
@@ -125,19 +80,9 @@ static void seek_copies(const tsg_dossier *d, const tsg_course *course, clues *c
 
 static void seek_departure(const tsg_dossier *d, double time_s, tsg_point start, int found[])
 {
-    size_t first = 0;
-    for (size_t end = d->departure_count; first < end;) {
-        const size_t middle = (first + end) / 2;
-        if (d->departures[middle].departure_s <= time_s - 1)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    for (; first < d->departure_count && d->departures[first].departure_s < time_s + 1 && !found[TSG_SAME_START];
-         first++) {
-        found[TSG_SAME_SECOND] = 1;
-        found[TSG_SAME_START] = tsg_distance(d->departures[first].ends[0], start) < same_start_m;
-    }
+    const tsg_company company = tsg_departures_find(&d->departures, time_s, start);
+    found[TSG_SAME_SECOND] = company.same_second;
+    found[TSG_SAME_START] = company.same_start;
 }
 
 typedef struct inspection {

@@ -1,6 +1,7 @@
 /* Looks in trips for traces of the training trips: copies, pieces, ends, departures and places. */
 #pragma once
 
+#include "eval/departures.h"
 #include "eval/likeness.h"
 #include "eval/pieces.h"
 #include "eval/places.h"
@@ -28,18 +29,13 @@ static inline bool tsg_is_privacy_check(tsg_trace trace)
     return trace >= TSG_EXACT_COPY;
 }
 
-/* Of a dossier. The slowest to make comes first. */
-enum { TSG_PIECES_PART, TSG_ENDS_PART, TSG_FIRST_GALLERY_PART };
-constexpr int tsg_part_count = TSG_FIRST_GALLERY_PART + TSG_LIKENESS_COUNT;
-
 /* What is known of the training trips. */
 typedef struct tsg_dossier {
-    tsg_arena arenas[tsg_part_count]; /* One for each part, so that they can be made at once. */
+    tsg_arena arena;
     tsg_gallery galleries[TSG_LIKENESS_COUNT];
     tsg_piece_index pieces;
-    tsg_places places;      /* Empty if the trips have no vehicles. */
-    tsg_course *departures; /* In their order. */
-    size_t departure_count;
+    tsg_places places; /* Empty if the trips have no vehicles. */
+    tsg_departures departures;
     tsg_courses all;
 } tsg_dossier;
 

@@ -80,7 +80,7 @@ static void the_gallery_finds_the_two_nearest_in_either_direction(void **state)
     make_courses(2, asked_points, asked);
     tsg_arena arena = {.context = *state};
     tsg_gallery gallery;
-    assert_ok(*state, tsg_gallery_open(&arena, (tsg_courses){known, course_count}, TSG_BY_TIME, &gallery));
+    assert_ok(*state, tsg_gallery_open(&arena, "", (tsg_courses){known, course_count}, TSG_BY_TIME, &gallery));
     for (int a = 0; a < course_count; a++) {
         const bool backwards = a % 2;
         float all_m[course_count];
@@ -123,7 +123,7 @@ static void the_index_misses_no_piece(void **state)
     tsg_arena arena = {.context = *state};
     tsg_piece_index index;
     const tsg_course_set set = {.all = {known, course_count}, .points = (const tsg_point *)known_points};
-    assert_ok(*state, tsg_pieces_open(&arena, &(tsg_gauge){.step_s = 15}, &set, &index));
+    assert_ok(*state, tsg_pieces_open(&arena, "", &(tsg_gauge){.step_s = 15}, &set, &index));
     int matches = 0;
     for (int a = 0; a < course_count; a++) {
         const tsg_piece_counts found = tsg_pieces_find(&index, &asked[a]);
