@@ -1,5 +1,6 @@
 #include "eval/likeness.h"
 
+#include "eval/halves.h"
 #include "eval/large.h"
 #include "eval/rounds.h"
 
@@ -61,6 +62,7 @@ typedef struct sketch {
     float at[coarse_size];
     uint32_t index;
 } sketch;
+static_assert(sizeof(sketch) <= tsg_most_halved_bytes);
 
 static int widest_axis(const sketch sketches[], size_t count)
 {
@@ -82,28 +84,9 @@ static int widest_axis(const sketch sketches[], size_t count)
     return widest;
 }
 
-/* Hoare's selection: no value before the middle one is larger, and none after it smaller. */
-static void place_middle(sketch sketches[], size_t count, int axis)
+static float value_of(const void *item, int axis)
 {
-    const ptrdiff_t middle = (ptrdiff_t)count / 2;
-    for (ptrdiff_t low = 0, high = (ptrdiff_t)count - 1; low < high;) {
-        const float pivot = sketches[middle].at[axis];
-        ptrdiff_t i = low;
-        ptrdiff_t j = high;
-        while (i <= j) {
-            while (sketches[i].at[axis] < pivot)
-                i++;
-            while (sketches[j].at[axis] > pivot)
-                j--;
-            if (i <= j) {
-                const sketch moved = sketches[i];
-                sketches[i++] = sketches[j];
-                sketches[j--] = moved;
-            }
-        }
-        low = j < middle ? i : low;
-        high = middle < i ? j : high;
-    }
+    return ((const sketch *)item)->at[axis];
 }
 
 typedef struct hanging {
@@ -137,7 +120,7 @@ static void divide(void *data, int64_t index, int)
     if (count <= leaf_size)
         return;
     const int axis = widest_axis(sketches, count);
-    place_middle(sketches, count, axis);
+    tsg_place_middle(sketches, count, sizeof *sketches, value_of, axis);
     h->gallery->forks[h->level_size - 1 + place] = (fork_at){axis, sketches[count / 2].at[axis]};
 }
 

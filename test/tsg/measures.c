@@ -1,4 +1,5 @@
 /* The parts of the evaluation, against values worked out by hand and against plain searches. */
+#include "eval/departures.h"
 #include "eval/ground.h"
 #include "eval/histograms.h"
 #include "eval/likeness.h"
@@ -7,7 +8,8 @@
 #include "train/random.h"
 #include "tsg/support/models.h"
 
-static constexpr int course_count = 300;
+static constexpr int course_count = 3000;
+static constexpr int asked_count = 150;
 static constexpr int course_size = 16;
 
 static void statistics_have_their_textbook_values(void **)
@@ -49,11 +51,11 @@ static void one_trip_fills_the_right_bins(void **state)
 }
 
 /* Noisy trips east or west along one road, from a few starts, so that many lie near each other. */
-static void make_courses(uint64_t seed, tsg_point points[][course_size], tsg_course courses[])
+static void make_courses(uint64_t seed, float spread_m, tsg_point points[][course_size], tsg_course courses[])
 {
     tsg_random random = {.key = seed};
     for (int c = 0; c < course_count; c++) {
-        const float start_m = tsg_random_between(&random, 0, 600);
+        const float start_m = tsg_random_between(&random, 0, spread_m);
         const float noise_m = tsg_random_between(&random, 5, 25);
         for (int i = 0; i < course_size; i++)
             points[c][c % 3 ? i : course_size - 1 - i] =
@@ -76,12 +78,12 @@ static tsg_course known[course_count], asked[course_count];
 
 static void the_gallery_finds_the_two_nearest_in_either_direction(void **state)
 {
-    make_courses(1, known_points, known);
-    make_courses(2, asked_points, asked);
+    make_courses(1, 600, known_points, known);
+    make_courses(2, 600, asked_points, asked);
     tsg_arena arena = {.context = *state};
     tsg_gallery gallery;
     assert_ok(*state, tsg_gallery_open(&arena, "", (tsg_courses){known, course_count}, TSG_BY_TIME, &gallery));
-    for (int a = 0; a < course_count; a++) {
+    for (int a = 0; a < asked_count; a++) {
         const bool backwards = a % 2;
         float all_m[course_count];
         for (int k = 0; k < course_count; k++)
@@ -116,22 +118,58 @@ static tsg_piece_counts plain_pieces(const tsg_point points[])
     return counts;
 }
 
-static void the_index_misses_no_piece(void **state)
+static void check_pieces(void **state, float spread_m)
 {
-    make_courses(3, known_points, known);
-    make_courses(4, asked_points, asked);
+    make_courses(3, spread_m, known_points, known);
+    make_courses(4, spread_m, asked_points, asked);
     tsg_arena arena = {.context = *state};
     tsg_piece_index index;
     const tsg_course_set set = {.all = {known, course_count}, .points = (const tsg_point *)known_points};
     assert_ok(*state, tsg_pieces_open(&arena, "", &(tsg_gauge){.step_s = 15}, &set, &index));
     int matches = 0;
-    for (int a = 0; a < course_count; a++) {
+    for (int a = 0; a < asked_count; a++) {
         const tsg_piece_counts found = tsg_pieces_find(&index, &asked[a]);
         const tsg_piece_counts expected = plain_pieces(asked_points[a]);
         assert_memory_equal(&found, &expected, sizeof found);
         matches += found.on_any;
     }
-    assert_in_range(matches, 100, 1000);
+    assert_in_range(matches, 100, 550); /* Of 600. */
+    tsg_arena_free(&arena);
+}
+
+static void the_index_misses_no_piece(void **state)
+{
+    check_pieces(state, 600);
+    check_pieces(state, 30); /* So crowded that the buckets become trees. */
+}
+
+/* At a whole half second, somewhere in a square of 12 km. */
+static tsg_course departing(tsg_random *random, size_t period_s)
+{
+    tsg_course course = {.departure_s = (double)tsg_random_below(random, 2 * period_s) / 2};
+    course.ends[0].x_m = tsg_random_between(random, -6000, 6000);
+    course.ends[0].y_m = tsg_random_between(random, -6000, 6000);
+    return course;
+}
+
+static void departures_are_found_where_many_share_a_time(void **state)
+{
+    tsg_random random = {};
+    for (int i = 0; i < course_count; i++) {
+        known[i] = departing(&random, 6);
+        asked[i] = departing(&random, 10);
+    }
+    tsg_arena arena = {.context = *state};
+    tsg_departures departures;
+    assert_ok(*state, tsg_departures_open(&arena, (tsg_courses){known, course_count}, &departures));
+    for (const tsg_course *a = asked; a < asked + course_count; a++) {
+        tsg_company expected = {};
+        for (const tsg_course *k = known; k < known + course_count; k++)
+            if (fabs(k->departure_s - a->departure_s) < 1)
+                expected = (tsg_company){true, expected.same_start || tsg_distance(k->ends[0], a->ends[0]) < 250};
+        const tsg_company found = tsg_departures_find(&departures, a->departure_s, a->ends[0]);
+        assert_memory_equal(&found, &expected, sizeof found);
+    }
     tsg_arena_free(&arena);
 }
 
@@ -161,6 +199,7 @@ int main(void)
         cmocka_unit_test(one_trip_fills_the_right_bins),
         cmocka_unit_test(the_gallery_finds_the_two_nearest_in_either_direction),
         cmocka_unit_test(the_index_misses_no_piece),
+        cmocka_unit_test(departures_are_found_where_many_share_a_time),
         cmocka_unit_test(roads_are_found_near_and_far_and_beyond_the_box),
     };
     return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);
