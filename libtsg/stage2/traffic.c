@@ -1,11 +1,14 @@
+/* In each round, the threads first follow some trips and list their passes by band of the picture, and then each adds
+ * up whole bands. So all share one set of tallies, and each pixel meets the trips in their order. */
 #include "stage2/traffic.h"
 
 #include "grid/track.h"
 #include "link/borders.h"
+#include "parallel/sort.h"
 #include "stage2/path.h"
+#include "train/arrays.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* About the error of a fix. In smaller pixels, vehicles on one road would miss each other. */
 static constexpr double smallest_pixel_m = 8;
@@ -13,19 +16,45 @@ static constexpr double smallest_pixel_m = 8;
 static constexpr int most_pixels_a_side = 4096;
 /* A line is followed in strides this long: under a pixel, so that it misses none that it crosses from side to side. */
 static constexpr double stride_pixels = 0.7;
+/* A band is every 64th row, so that a busy centre is shared among all. */
+static constexpr int band_count = 64;
+static constexpr int batch_count = 128;
+static constexpr size_t trips_per_batch = 8;
 
-/* The trips come vehicle by vehicle, so a pixel need only remember the latest one. Both numbers count from 1. */
+/* The trips come vehicle by vehicle, so a pixel need only remember the latest one. 0 stands for none. */
 typedef struct tally {
     uint32_t latest_trip, latest_vehicle;
     uint32_t passes, vehicles;
     uint32_t passes_of_latest, passes_of_busiest;
 } tally;
 
+typedef struct pass {
+    uint32_t pixel, trip;
+} pass;
+
+typedef struct pass_list {
+    pass *at;
+    size_t count, capacity;
+} pass_list;
+
+/* A few trips in a row. */
+typedef struct batch {
+    uint32_t trip; /* The one in hand. */
+    tsg_track track;
+    pass_list bands[band_count];
+    nn_status status;
+} batch;
+
 typedef struct census {
+    nn_context *context;
     const tsg_grid *grid;
     const tsg_raster *raster;
+    bool independent_trips;
+    tsg_stored_trip *trips; /* By vehicle. */
+    size_t trip_count;
+    size_t first; /* Of the round in hand. */
+    batch *batches;
     tally *tallies;
-    uint32_t trip, vehicle;
 } census;
 
 static int pixels_along(const tsg_grid *grid, double side_m)
@@ -39,16 +68,65 @@ static int pixel_on_axis(float place_m, double side_m, int pixels)
     return pixel < pixels ? pixel : pixels - 1;
 }
 
-static void count_pass(const census *c, tsg_point point)
+static nn_status list_pass(const census *c, tsg_point point, batch *b)
 {
     const int column = pixel_on_axis(point.x_m, c->grid->frame.width_m, c->raster->width);
     const int row = pixel_on_axis(point.y_m, c->grid->frame.height_m, c->raster->height);
-    tally *t = &c->tallies[row * c->raster->width + column];
-    if (t->latest_trip == c->trip)
+    pass_list *list = &b->bands[row % band_count];
+    if (list->count == list->capacity)
+        TSG_RESERVE(c->context, list->at, list->capacity, list->count + 1);
+    list->at[list->count++] = (pass){(uint32_t)(row * c->raster->width + column), b->trip};
+    return NN_OK;
+}
+
+static nn_status follow_line(const census *c, const tsg_point points[], int count, batch *b)
+{
+    const tsg_frame *frame = &c->grid->frame;
+    const double pixel_m = fmin(frame->width_m / c->raster->width, frame->height_m / c->raster->height);
+    const float stride_m = (float)(stride_pixels * fmax(smallest_pixel_m, pixel_m));
+    tsg_path_cursor cursor = {.points = points, .count = count};
+    for (int stride = 0; cursor.passed + 1 < count; stride++)
+        NN_TRY(list_pass(c, tsg_path_advance(&cursor, (float)stride * stride_m), b));
+    return NN_OK;
+}
+
+/* Each unbroken piece of a track is one line, over all its passages. */
+static nn_status follow_trip(const census *c, size_t index, batch *b)
+{
+    const tsg_track *track = &b->track;
+    b->trip = (uint32_t)index + 1;
+    NN_TRY(tsg_track_make(c->context, c->grid, &c->trips[index], &b->track));
+    int first = 0;
+    for (const tsg_passage *p = track->passages; p < track->passages + track->passage_count; p++) {
+        if (!p->enters)
+            first = p->first;
+        if (!p->leaves)
+            NN_TRY(follow_line(c, &track->points[first], p->first + p->count - first, b));
+    }
+    return NN_OK;
+}
+
+static void follow_batch(void *data, int64_t index, int)
+{
+    const census *c = data;
+    batch *b = &c->batches[index];
+    for (int band = 0; band < band_count; band++)
+        b->bands[band].count = 0;
+    const size_t first = c->first + (size_t)index * trips_per_batch;
+    for (size_t i = first; i < first + trips_per_batch && i < c->trip_count && b->status == NN_OK; i++)
+        b->status = follow_trip(c, i, b);
+}
+
+static void count_pass(const census *c, pass p)
+{
+    tally *t = &c->tallies[p.pixel];
+    if (t->latest_trip == p.trip)
         return;
-    t->latest_trip = c->trip;
-    if (t->latest_vehicle != c->vehicle) {
-        t->latest_vehicle = c->vehicle;
+    t->latest_trip = p.trip;
+    /* Trips without an id have the vehicle -1. */
+    const uint32_t vehicle = c->independent_trips ? p.trip : (uint32_t)c->trips[p.trip - 1].vehicle + 2;
+    if (t->latest_vehicle != vehicle) {
+        t->latest_vehicle = vehicle;
         t->vehicles++;
         t->passes_of_latest = 0;
     }
@@ -57,64 +135,48 @@ static void count_pass(const census *c, tsg_point point)
         t->passes_of_busiest = t->passes_of_latest;
 }
 
-static void count_line(const census *c, const tsg_point points[], int count)
+static void count_band(void *data, int64_t band, int)
 {
-    const tsg_frame *frame = &c->grid->frame;
-    const double pixel_m = fmin(frame->width_m / c->raster->width, frame->height_m / c->raster->height);
-    const float stride_m = (float)(stride_pixels * fmax(smallest_pixel_m, pixel_m));
-    tsg_path_cursor cursor = {.points = points, .count = count};
-    for (int stride = 0; cursor.passed + 1 < count; stride++)
-        count_pass(c, tsg_path_advance(&cursor, (float)stride * stride_m));
+    const census *c = data;
+    for (const batch *b = c->batches; b < c->batches + batch_count; b++)
+        for (size_t i = 0; i < b->bands[band].count; i++)
+            count_pass(c, b->bands[band].at[i]);
 }
 
-/* Each unbroken piece of a track is one line, over all its passages. */
-static void count_track(const census *c, const tsg_track *track)
-{
-    int first = 0;
-    for (const tsg_passage *p = track->passages; p < track->passages + track->passage_count; p++) {
-        if (!p->enters)
-            first = p->first;
-        if (!p->leaves)
-            count_line(c, &track->points[first], p->first + p->count - first);
-    }
-}
-
-static int by_vehicle(const void *a, const void *b)
+static int by_vehicle(const void *a, const void *b, void *)
 {
     const int32_t first = ((const tsg_stored_trip *)a)->vehicle;
     const int32_t second = ((const tsg_stored_trip *)b)->vehicle;
     return (first > second) - (first < second);
 }
 
-static nn_status count_trips(nn_context *context, const tsg_trips *trips, bool independent, census *c)
+static nn_status count_trips(tsg_arena *scratch, const tsg_trips *trips, census *c)
 {
-    const size_t count = tsg_trips_count(trips);
-    tsg_stored_trip *sorted = nn_alloc(context, count, sizeof *sorted);
-    if (!sorted)
-        return NN_ERROR_MEMORY;
+    TSG_TAKE(scratch, c->tallies, c->raster->width * c->raster->height);
+    TSG_TAKE(scratch, c->batches, batch_count);
+    TSG_TAKE(scratch, c->trips, c->trip_count);
     for (size_t b = 0; b < tsg_trips_block_count(trips); b++) {
         const tsg_trip_block block = tsg_trips_block(trips, b);
         for (size_t i = 0; i < block.count; i++)
-            sorted[block.first + i] = block.trips[i];
+            c->trips[block.first + i] = block.trips[i];
     }
-    qsort(sorted, count, sizeof *sorted, by_vehicle);
+    NN_TRY(tsg_sort(c->context, c->trips, c->trip_count, sizeof *c->trips, by_vehicle, nullptr));
+    for (; c->first < c->trip_count; c->first += batch_count * trips_per_batch) {
+        NN_TRY(nn_report(c->context,
+                         &(nn_progress){"counting traffic", (int64_t)c->first, .total = (int64_t)c->trip_count}));
+        nn_parallel(c->context, batch_count, follow_batch, c);
+        for (int i = 0; i < batch_count; i++)
+            NN_TRY(c->batches[i].status);
+        nn_parallel(c->context, band_count, count_band, c);
+    }
+    return NN_OK;
+}
 
-    constexpr size_t trips_per_report = 1024;
-    tsg_track track = {};
-    nn_status status = NN_OK;
-    for (size_t i = 0; i < count && status == NN_OK; i++) {
-        c->trip++;
-        if (i == 0 || independent || sorted[i].vehicle != sorted[i - 1].vehicle)
-            c->vehicle++;
-        status = tsg_track_make(context, c->grid, &sorted[i], &track);
-        if (status == NN_OK)
-            count_track(c, &track);
-        if (status == NN_OK && i % trips_per_report == 0)
-            status = nn_report(context, &(nn_progress){"counting traffic", (int64_t)i, .total = (int64_t)count});
-    }
-    tsg_track_free(context, &track);
-    nn_free(context, sorted);
-    return status;
+static void free_batch(nn_context *context, batch *b)
+{
+    tsg_track_free(context, &b->track);
+    for (int band = 0; band < band_count; band++)
+        nn_free(context, b->bands[band].at);
 }
 
 static double supported_passes(const tally *t, int min_support)
@@ -149,12 +211,14 @@ nn_status tsg_traffic_count(nn_context *context, const tsg_grid *grid, const tsg
                             .channels = 1};
     const size_t count = (size_t)traffic->width * (size_t)traffic->height;
     traffic->pixels = nn_alloc(context, count, 1);
-    census c = {.grid = grid, .raster = traffic, .tallies = nn_alloc(context, count, sizeof(tally))};
-    const nn_status status =
-        traffic->pixels && c.tallies ? count_trips(context, trips, rule.independent_trips, &c) : NN_ERROR_MEMORY;
+    tsg_arena scratch = {.context = context};
+    census c = {context, grid, traffic, rule.independent_trips, .trip_count = tsg_trips_count(trips)};
+    const nn_status status = traffic->pixels ? count_trips(&scratch, trips, &c) : NN_ERROR_MEMORY;
     if (status == NN_OK)
         shade(c.tallies, rule.min_support, traffic);
-    nn_free(context, c.tallies);
+    for (int i = 0; c.batches && i < batch_count; i++)
+        free_batch(context, &c.batches[i]);
+    tsg_arena_free(&scratch);
     return status;
 }
 
