@@ -1,5 +1,6 @@
 #include "eval/traffic.h"
 
+#include "eval/large.h"
 #include "eval/rounds.h"
 #include "eval/statistics.h"
 #include "roads/matcher.h"
@@ -8,19 +9,36 @@
 static constexpr size_t most_trips = 8'500;
 
 typedef struct counter {
+    tsg_arena arena;
     tsg_matcher matcher;
     tsg_stored_fix *fixes;
     tsg_placed_fix *placed;
-    int32_t *passes; /* For each edge. */
     nn_status status;
     char apart[64]; /* Threads write to their own all the time. */
 } counter;
 
 typedef struct count {
     const tsg_gauge *gauge;
+    const tsg_roads *roads;
     tsg_courses courses;
-    counter *counters;
+    int longest;             /* In points. */
+    counter *counters;       /* For each thread. */
+    _Atomic int32_t *passes; /* For each edge. */
 } count;
+
+static nn_status open_counter(const count *job, counter *c)
+{
+    TSG_TAKE(&c->arena, c->fixes, job->longest);
+    TSG_TAKE(&c->arena, c->placed, job->longest);
+    return tsg_matcher_open(&c->arena, job->roads, &c->matcher);
+}
+
+/* A matcher is as large as the map, so the threads share the work of making them. */
+static void prepare(void *data, int64_t index, int)
+{
+    const count *job = data;
+    job->counters[index].status = open_counter(job, &job->counters[index]);
+}
 
 static void count_course(void *data, int64_t index, int thread)
 {
@@ -41,30 +59,24 @@ static void count_course(void *data, int64_t index, int thread)
         c->status = tsg_match(&c->matcher, &(tsg_stored_trip){.fix_count = fix_count, .fixes = c->fixes}, c->placed);
     for (size_t i = 0; c->status == NN_OK && i < c->matcher.trail.count; i++)
         if (c->matcher.trail.passes[i].edge != tsg_off_road)
-            c->passes[c->matcher.trail.passes[i].edge]++;
+            job->passes[c->matcher.trail.passes[i].edge]++;
 }
 
-static nn_status count_all(tsg_arena *scratch, const tsg_roads *roads, count *job, float shares[])
+static nn_status count_all(tsg_arena *scratch, count *job, float shares[])
 {
     const int threads = nn_thread_count(scratch->context);
-    int longest = 0;
     for (size_t i = 0; i < job->courses.count; i++)
-        longest = job->courses.at[i].count > longest ? job->courses.at[i].count : longest;
+        job->longest = job->courses.at[i].count > job->longest ? job->courses.at[i].count : job->longest;
+    TSG_TAKE_LARGE(scratch, job->passes, job->roads->edge_count);
     TSG_TAKE(scratch, job->counters, threads);
-    for (counter *c = job->counters; c < job->counters + threads; c++) {
-        NN_TRY(tsg_matcher_open(scratch, roads, &c->matcher));
-        TSG_TAKE(scratch, c->fixes, longest);
-        TSG_TAKE(scratch, c->placed, longest);
-        TSG_TAKE(scratch, c->passes, roads->edge_count);
-    }
+    for (int i = 0; i < threads; i++)
+        job->counters[i].arena.context = scratch->context;
+    nn_parallel(scratch->context, threads, prepare, job);
     NN_TRY(tsg_for_each_course(scratch->context, "counting traffic", job->courses, count_course, job));
-    for (const counter *c = job->counters; c < job->counters + threads; c++) {
-        NN_TRY(c->status);
-        for (int edge = 0; edge < roads->edge_count; edge++)
-            shares[edge] += (float)c->passes[edge];
-    }
-    for (int edge = 0; edge < roads->edge_count; edge++)
-        shares[edge] /= (float)job->courses.count;
+    for (int i = 0; i < threads; i++)
+        NN_TRY(job->counters[i].status);
+    for (int edge = 0; edge < job->roads->edge_count; edge++)
+        shares[edge] = (float)job->passes[edge] / (float)job->courses.count;
     return NN_OK;
 }
 
@@ -72,10 +84,12 @@ static nn_status count_shares(nn_context *context, const tsg_traffic_survey *sur
                               float shares[])
 {
     tsg_arena scratch = {.context = context};
-    count job = {survey->gauge, .courses = tsg_first_courses(courses, most_trips)};
-    const nn_status status = count_all(&scratch, &survey->roads, &job, shares);
-    for (int i = 0; job.counters && i < nn_thread_count(context); i++)
+    count job = {survey->gauge, &survey->roads, .courses = tsg_first_courses(courses, most_trips)};
+    const nn_status status = count_all(&scratch, &job, shares);
+    for (int i = 0; job.counters && i < nn_thread_count(context); i++) {
         tsg_matcher_close(&job.counters[i].matcher);
+        tsg_arena_free(&job.counters[i].arena);
+    }
     tsg_arena_free(&scratch);
     return status;
 }
