@@ -1,6 +1,7 @@
 #include "draw/trips.h"
 
 #include "grid/track.h"
+#include "map/bands.h"
 
 #include <stdcountof.h>
 
@@ -89,7 +90,7 @@ typedef struct traffic {
     float unit;
     tsg_raster *raster;
     pixel_tally *tallies;
-    int band_count;
+    tsg_bands bands;
 } traffic;
 
 static void colour_pixels(uint8_t *pixels, const pixel_tally *tallies, size_t count, size_t trip_count)
@@ -109,8 +110,10 @@ static void draw_traffic_band(void *data, int64_t band, int)
 {
     const traffic *work = data;
     const tsg_raster *raster = work->raster;
-    const int first_row = (int)(band * raster->height / work->band_count);
-    const int end_row = (int)((band + 1) * raster->height / work->band_count);
+    const int first_row = work->bands.first_rows[band];
+    const int end_row = work->bands.first_rows[band + 1];
+    if (first_row == end_row)
+        return;
     counter count = {.tallies = work->tallies + (size_t)first_row * raster->width};
     const tsg_canvas canvas = tsg_canvas_of(work->frame, raster, first_row, end_row, count_pixel, &count);
     for (size_t b = 0; b < tsg_trips_block_count(work->trips); b++) {
@@ -122,18 +125,20 @@ static void draw_traffic_band(void *data, int64_t band, int)
                   tsg_trips_count(work->trips));
 }
 
+static nn_status draw_bands(tsg_arena *scratch, traffic *work)
+{
+    const tsg_raster *raster = work->raster;
+    const float row_m = (float)(work->frame->height_m / raster->height);
+    TSG_TAKE(scratch, work->tallies, (size_t)raster->width * raster->height);
+    NN_TRY(tsg_bands_make(scratch, work->trips, work->frame, raster->height, row_m, &work->bands));
+    nn_parallel(scratch->context, work->bands.count, draw_traffic_band, work);
+    return NN_OK;
+}
+
 nn_status tsg_draw_traffic(const tsg_trips *trips, const tsg_frame *frame, float unit, tsg_raster *raster)
 {
-    nn_context *context = tsg_trips_context(trips);
-    traffic work = {trips,
-                    frame,
-                    unit,
-                    raster,
-                    nn_alloc(context, (size_t)raster->width * raster->height, sizeof(pixel_tally)),
-                    nn_thread_count(context)};
-    if (!work.tallies)
-        return NN_ERROR_MEMORY;
-    nn_parallel(context, work.band_count, draw_traffic_band, &work);
-    nn_free(context, work.tallies);
-    return NN_OK;
+    tsg_arena scratch = {.context = tsg_trips_context(trips)};
+    const nn_status status = draw_bands(&scratch, &(traffic){trips, frame, unit, .raster = raster});
+    tsg_arena_free(&scratch);
+    return status;
 }

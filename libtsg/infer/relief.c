@@ -1,5 +1,6 @@
 #include "infer/relief.h"
 
+#include "map/bands.h"
 #include "stage2/traffic.h"
 #include "trips/store.h"
 
@@ -11,34 +12,60 @@ static constexpr int blur_reach = 3;
 /* Added to the passes everywhere, so that one stray trip raises no ridge. */
 static constexpr float floor_passes = 1.5F;
 
+/* Each thread adds to its own band, so a pixel sums the trips in their order. */
+typedef struct overlay {
+    const tsg_relief *relief;
+    float *passes;
+    tsg_bands bands;
+    tsg_trip_block block; /* In hand. */
+} overlay;
+
 /* Between two fixes a trip may have turned a corner. So their line counts less, the further the road may lie from it.
  */
-static void add_line(const tsg_lattice *pixels, tsg_point a, tsg_point b, float passes[])
+static void add_line(const overlay *o, tsg_point a, tsg_point b, int first_pixel, int end_pixel)
 {
+    const tsg_lattice *pixels = &o->relief->pixels;
     constexpr float bend = 0.15F; /* How far the road strays from the middle of a line, as a share of its length. */
     const float length = tsg_distance(a, b) / pixels->side_m;
     const int count = (int)length + 1;
     for (int i = 0; i < count; i++) {
         const float share = ((float)i + 0.5F) / (float)count;
         const float doubt = bend * length * 4 * share * (1 - share);
-        passes[tsg_lattice_cell(pixels, tsg_between(a, b, share))] += length / (float)count / (1 + doubt * doubt);
+        const int pixel = tsg_lattice_cell(pixels, tsg_between(a, b, share));
+        if (pixel >= first_pixel && pixel < end_pixel)
+            o->passes[pixel] += length / (float)count / (1 + doubt * doubt);
     }
 }
 
-static nn_status add_trips(nn_context *context, const tsg_relief *relief, const tsg_trips *trips, float passes[])
+static void add_band(void *data, int64_t band, int)
 {
-    for (size_t b = 0; b < tsg_trips_block_count(trips); b++) {
-        const tsg_trip_block block = tsg_trips_block(trips, b);
-        NN_TRY(nn_report(context, &(nn_progress){"laying trips over each other", (int64_t)block.first,
-                                                 .total = (int64_t)tsg_trips_count(trips)}));
-        for (const tsg_stored_trip *trip = block.trips; trip < block.trips + block.count; trip++) {
-            tsg_point from = tsg_fix_point(relief->frame, trip->fixes[0]);
-            for (int i = 1; i < trip->fix_count; i++) {
-                const tsg_point to = tsg_fix_point(relief->frame, trip->fixes[i]);
-                add_line(&relief->pixels, from, to, passes);
-                from = to;
-            }
+    const overlay *o = data;
+    const tsg_lattice *pixels = &o->relief->pixels;
+    const int first_row = o->bands.first_rows[band];
+    const int end_row = o->bands.first_rows[band + 1];
+    /* With a row to spare for rounding. The outer rows also take all that lies beyond them. */
+    const float south_m = first_row > 0 ? (float)(first_row - 1) * pixels->side_m : -INFINITY;
+    const float north_m = end_row < pixels->rows ? (float)(end_row + 1) * pixels->side_m : INFINITY;
+    for (const tsg_stored_trip *trip = o->block.trips; trip < o->block.trips + o->block.count; trip++) {
+        tsg_point from = tsg_fix_point(o->relief->frame, trip->fixes[0]);
+        for (int i = 1; i < trip->fix_count; i++) {
+            const tsg_point to = tsg_fix_point(o->relief->frame, trip->fixes[i]);
+            if (tsg_max(from.y_m, to.y_m) >= south_m && tsg_min(from.y_m, to.y_m) <= north_m)
+                add_line(o, from, to, first_row * pixels->columns, end_row * pixels->columns);
+            from = to;
         }
+    }
+}
+
+static nn_status add_trips(tsg_arena *scratch, const tsg_trips *trips, overlay *o)
+{
+    const tsg_lattice *pixels = &o->relief->pixels;
+    NN_TRY(tsg_bands_make(scratch, trips, o->relief->frame, pixels->rows, pixels->side_m, &o->bands));
+    for (size_t b = 0; b < tsg_trips_block_count(trips); b++) {
+        o->block = tsg_trips_block(trips, b);
+        NN_TRY(nn_report(scratch->context, &(nn_progress){"laying trips over each other", (int64_t)o->block.first,
+                                                          .total = (int64_t)tsg_trips_count(trips)}));
+        nn_parallel(scratch->context, o->bands.count, add_band, o);
     }
     return NN_OK;
 }
@@ -92,7 +119,7 @@ static nn_status raise_heights(tsg_arena *scratch, const tsg_trips *trips, const
     float *half_blurred = nullptr;
     TSG_TAKE(scratch, passes, size);
     TSG_TAKE(scratch, half_blurred, size);
-    NN_TRY(add_trips(scratch->context, relief, trips, passes));
+    NN_TRY(add_trips(scratch, trips, &(overlay){relief, .passes = passes}));
     for (int i = 0; i < size; i++) {
         const tsg_point point = tsg_relief_point(relief, i);
         if (passes[i] > 0 && !tsg_traffic_supports(support, relief->frame, point))
