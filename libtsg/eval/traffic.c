@@ -45,6 +45,8 @@ static void count_course(void *data, int64_t index, int thread)
     const count *job = data;
     const tsg_course *course = &job->courses.at[index];
     counter *c = &job->counters[thread];
+    if (c->status != NN_OK)
+        return;
     /* As many as have their milliseconds in 32 bits. */
     const int fix_count = (int)fmin(course->count, INT32_MAX / 1000 / job->gauge->step_s);
     for (int i = 0; i < fix_count; i++) {
@@ -55,8 +57,7 @@ static void count_course(void *data, int64_t index, int thread)
             (tsg_stored_fix){(int32_t)lrint(lon * tsg_units_per_degree), (int32_t)lrint(lat * tsg_units_per_degree),
                              (int32_t)(i * job->gauge->step_s * 1000)};
     }
-    if (c->status == NN_OK)
-        c->status = tsg_match(&c->matcher, &(tsg_stored_trip){.fix_count = fix_count, .fixes = c->fixes}, c->placed);
+    c->status = tsg_match(&c->matcher, &(tsg_stored_trip){.fix_count = fix_count, .fixes = c->fixes}, c->placed);
     for (size_t i = 0; c->status == NN_OK && i < c->matcher.trail.count; i++)
         if (c->matcher.trail.passes[i].edge != tsg_off_road)
             job->passes[c->matcher.trail.passes[i].edge]++;
