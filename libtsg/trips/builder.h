@@ -51,7 +51,9 @@ void tsg_builder_release_series(tsg_builder *builder);
 
 /* ---- sample.c ---- */
 
-/* Thins the series if they are well past the limit on fixes. Pointers to them do not survive it. */
+/* Whether so many would be well past the limit on fixes. */
+bool tsg_builder_is_overfull(const tsg_builder *builder, size_t fix_count);
+/* Thins the series if they are. Pointers to them do not survive it. */
 [[nodiscard]] nn_status tsg_builder_stay_in_bounds(tsg_builder *builder);
 /* Drops all that is outside the sample, and makes that smaller until it is within the limit. */
 [[nodiscard]] nn_status tsg_builder_thin(tsg_builder *builder);

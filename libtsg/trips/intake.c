@@ -21,7 +21,7 @@ void tsg_intake_begin(tsg_intake *intake, const char *name)
     intake->file_number++;
     intake->name = name;
     intake->unit = ":";
-    intake->line = 0;
+    intake->line = intake->row_id_base = 0;
     intake->keeps_trips_apart = false;
     const char *path =
         strstr(name, ".plt") && realpath(name, intake->whole_path) && strstr(intake->whole_path, "/Trajectory/")
@@ -146,7 +146,7 @@ static nn_status add_polyline(tsg_intake *intake, const tsg_record *record)
     const uint64_t id =
         builder->options.cleaning == TSG_CLEAN
             ? tsg_names_hash(tsg_names_hash((uint64_t)record->time.unix_ms, record->trip), record->polyline)
-            : (uint64_t)(intake->piece_offset + intake->line);
+            : (uint64_t)(intake->row_id_base + intake->line);
     tsg_series *series = nullptr;
     NN_TRY(find_series(intake, record, (tsg_text){(const char *)&id, (const char *)&id + sizeof id}, &series));
     NN_TRY(tsg_builder_make_room(builder, series, line->count));

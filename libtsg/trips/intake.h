@@ -48,7 +48,7 @@ typedef struct tsg_intake {
     const tsg_layout *layout; /* Only whether it has each column counts. */
     const char *unit;         /* What stands between the file's name and `line`. */
     int64_t line;
-    int64_t piece_offset;   /* Where `line` is counted from. */
+    int64_t row_id_base;    /* With `line` it gives a row an id that none in another part of the file has. */
     bool keeps_trips_apart; /* Its trip ids are only counts, which the next file repeats. */
     const char *name;
     tsg_text vehicle; /* Null unless the file's name is the vehicle id. */

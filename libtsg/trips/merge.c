@@ -44,6 +44,8 @@ nn_status tsg_builder_merge(tsg_builder *builder, tsg_builder *later)
         tsg_series *to = nullptr;
         NN_TRY(find_sequel(builder, id_of(later, number), from, &to));
         if (to->fixes) {
+            for (size_t i = 0; later->lacks_times && i < from->count; i++) /* Each is its place in the series. */
+                from->fixes[i].time_ms += (int64_t)to->count;
             NN_TRY(tsg_builder_extend(builder, to, from->fixes, from->count));
             continue;
         }

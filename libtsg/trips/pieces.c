@@ -42,6 +42,7 @@ static nn_status take_part(tsg_trip_reader *reader, const tsg_piece *piece, int6
         return NN_OK;
     NN_TRY(tsg_table_jump(table, *offset));
     reader->records.end_offset = piece->end;
+    reader->intake.row_id_base = piece->start - table->lines_read;
     NN_TRY(tsg_csv_read_rows(&reader->intake, &reader->records));
     *offset = tsg_table_offset(table);
     return NN_OK;
@@ -131,21 +132,22 @@ static nn_status read_files(tsg_trip_reader *reader, tsg_wave *wave, const tsg_f
     return nn_report(context, &(nn_progress){"reading files", (int64_t)*next, .total = (int64_t)files->count});
 }
 
-static nn_status check_shared(nn_context *context, const tsg_file_list *files)
+static nn_status check_shared(const tsg_builder *builder, const tsg_file_list *files)
 {
-    uint64_t hash = 0;
+    nn_context *context = builder->context;
+    uint64_t hash = builder->options.max_fixes;
     for (size_t i = 0; i < files->count; i++) {
         if (files->items[i].size < 0 && nn_context_team(context).size > 1)
             return nn_fail(context, NN_ERROR_DATA, "%s is missing or is no plain file, and every rank must read it",
                            files->items[i].path);
         hash = nn_random_bits(hash, (uint64_t)files->items[i].size);
     }
-    return tsg_check_agreement(context, hash, "files of trips");
+    return tsg_check_agreement(context, hash, "files of trips and --max-fixes");
 }
 
 static nn_status read_all(tsg_trip_reader *reader, tsg_wave *wave, const tsg_file_list *files)
 {
-    NN_TRY(check_shared(reader->intake.builder->context, files));
+    NN_TRY(check_shared(reader->intake.builder, files));
     for (size_t next = 0; next < files->count;) {
         bool was_read = false;
         NN_TRY(read_if_divisible(reader, wave, files->items[next], &was_read));

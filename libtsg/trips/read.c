@@ -34,6 +34,9 @@ static nn_status judge_trips(const tsg_builder *builder, const tsg_trips *trips)
                        "several vehicles are mixed (name their column with --columns vehicle=NAME), or the times have "
                        "lost their seconds or count days",
                        impossible, distinct);
+    if (builder->fix_count == 0 && builder->thinnings > 0)
+        return nn_fail(builder->context, NN_ERROR_DATA,
+                       "no trip is left in a sample of %zu fixes: give a larger --max-fixes", trips->fix_limit);
     if (builder->fix_count == 0)
         return nn_fail(builder->context, NN_ERROR_DATA, "there are no trips: no row holds a fix");
     if (trips->count == 0 ||

@@ -63,6 +63,19 @@ static void thin_some(void *data, int64_t task, int)
     }
 }
 
+/* A log that is complete would otherwise keep the room of all its fixes for good. */
+static nn_status shrink(nn_context *context, tsg_series *series)
+{
+    if (!series->has_many_trips || 4 * series->count >= 3 * series->capacity)
+        return NN_OK;
+    tsg_raw_fix *fixes = nn_resize(context, series->fixes, series->count, sizeof *fixes);
+    if (!fixes)
+        return NN_ERROR_MEMORY;
+    series->fixes = fixes;
+    series->capacity = series->count;
+    return NN_OK;
+}
+
 /* Merging the series into an empty builder forgets those that have no fixes left, and their ids. */
 static nn_status drop_unlucky(tsg_builder *builder)
 {
@@ -75,7 +88,10 @@ static nn_status drop_unlucky(tsg_builder *builder)
     builder->series_capacity = builder->fix_count = 0;
     const nn_status status = tsg_builder_merge(builder, &old);
     tsg_builder_release_series(&old);
-    return status;
+    NN_TRY(status);
+    for (size_t i = 0; i < builder->ids.count; i++)
+        NN_TRY(shrink(builder->context, &builder->series[i]));
+    return NN_OK;
 }
 
 nn_status tsg_builder_thin(tsg_builder *builder)
@@ -89,7 +105,12 @@ nn_status tsg_builder_thin(tsg_builder *builder)
 }
 
 /* Waiting for an eighth more keeps the time of all thinnings in proportion to the input. */
+bool tsg_builder_is_overfull(const tsg_builder *builder, size_t fix_count)
+{
+    return fix_count - fix_count / 8 > builder->options.max_fixes;
+}
+
 nn_status tsg_builder_stay_in_bounds(tsg_builder *builder)
 {
-    return load_of(builder) - load_of(builder) / 8 > builder->options.max_fixes ? tsg_builder_thin(builder) : NN_OK;
+    return tsg_builder_is_overfull(builder, load_of(builder)) ? tsg_builder_thin(builder) : NN_OK;
 }

@@ -32,6 +32,7 @@ static nn_status read_part(tsg_trip_reader *reader, tsg_input *input, tsg_piece 
     NN_TRY(tsg_csv_start(&reader->intake, records, input));
     NN_TRY(tsg_table_jump(table, piece->start));
     table->lines_read = 0;
+    reader->intake.row_id_base = piece->start;
     records->end_offset = piece->end;
     piece->report.first_offset = tsg_table_offset(table);
     NN_TRY(tsg_csv_read_rows(&reader->intake, records));
@@ -45,12 +46,8 @@ static nn_status read_input(const tsg_wave *wave, tsg_trip_reader *reader, tsg_i
 {
     NN_TRY(make_builder(wave, piece));
     tsg_intake *intake = &reader->intake;
-    *intake = (tsg_intake){piece->builder,
-                           wave->main->choice,
-                           .is_silent = true,
-                           .file_number = piece->file_number - 1,
-                           .polyline = intake->polyline,
-                           .piece_offset = piece->start};
+    *intake = (tsg_intake){piece->builder, wave->main->choice, .is_silent = true, .file_number = piece->file_number - 1,
+                           .polyline = intake->polyline};
     tsg_intake_begin(intake, piece->path);
     nn_status status = NN_OK;
     if (piece->end > 0) {
@@ -83,6 +80,31 @@ static void read_piece(void *data, int64_t index, int thread)
 static bool is_ours(const tsg_wave *wave, int index)
 {
     return index >= wave->ours.first && index < wave->ours.first + wave->ours.count;
+}
+
+static nn_status thin_to(tsg_builder *builder, int thinnings)
+{
+    builder->thinnings = thinnings > builder->thinnings ? thinnings : builder->thinnings;
+    return tsg_builder_thin(builder);
+}
+
+/* Each rank is to hold every piece, and each piece may be as large as the limit. So the sample shrinks before they are
+ * sent, as it would have to afterwards. */
+static nn_status thin_together(const tsg_wave *wave)
+{
+    tsg_builder *whole = wave->main->builder;
+    const tsg_piece *first = wave->pieces + wave->ours.first;
+    for (int thinnings = whole->thinnings;; thinnings++) {
+        float sent = 0;
+        for (const tsg_piece *piece = first; piece < first + wave->ours.count; piece++)
+            sent += piece->report.is_sound ? (float)piece->builder->fix_count : 0;
+        NN_TRY(nn_team_sum(whole->context, &sent, 1));
+        if (!tsg_builder_is_overfull(whole, whole->fix_count + (size_t)sent))
+            return NN_OK;
+        NN_TRY(thin_to(whole, thinnings));
+        for (const tsg_piece *piece = first; piece < first + wave->ours.count; piece++)
+            NN_TRY(piece->report.is_sound ? thin_to(piece->builder, thinnings) : NN_OK);
+    }
 }
 
 static nn_status exchange(const tsg_wave *wave, tsg_parcel *parcel)
@@ -118,6 +140,7 @@ nn_status tsg_wave_read(tsg_wave *wave)
         NN_TRY(wave->pieces[i].status);
     if (nn_context_team(context).size == 1)
         return NN_OK;
+    NN_TRY(thin_together(wave));
     tsg_parcel parcel = {.context = context};
     const nn_status status = exchange(wave, &parcel);
     nn_free(context, parcel.bytes);

@@ -4,6 +4,7 @@
 #include "trips/store.h"
 #include "tsg/support/models.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,7 +38,7 @@ static void sorting_orders_and_loses_nothing(void **state)
 
 typedef struct reading {
     const char *path;
-    uint64_t max_fixes;
+    tsg_read_options options;
     tsg_trips *trips[most_ranks];
     uint64_t hash;
     tsg_trips_summary summary;
@@ -47,8 +48,7 @@ typedef struct reading {
 static nn_status read_trips(nn_context *context, void *data)
 {
     reading *r = data;
-    return tsg_trips_read(context, &r->path, 1, &(tsg_read_options){.max_fixes = r->max_fixes},
-                          &r->trips[nn_context_team(context).rank]);
+    return tsg_trips_read(context, &r->path, 1, &r->options, &r->trips[nn_context_team(context).rank]);
 }
 
 static nn_status add_to_hash(void *hash, const tsg_trip *trip)
@@ -82,7 +82,7 @@ static bool note_message(void *data, const nn_progress *progress)
 
 static reading read_alone(const char *path, uint64_t max_fixes)
 {
-    reading r = {path, .max_fixes = max_fixes};
+    reading r = {path, .options.max_fixes = max_fixes};
     nn_context *context = nullptr;
     assert_int_equal(nn_context_create(&(nn_context_options){3, .progress = note_message, .user = &r}, &context),
                      NN_OK);
@@ -94,7 +94,7 @@ static reading read_alone(const char *path, uint64_t max_fixes)
 
 static uint64_t hash_in_a_team(const char *path, uint64_t max_fixes)
 {
-    reading r = {path, .max_fixes = max_fixes};
+    reading r = {path, .options.max_fixes = max_fixes};
     run_crew(3, read_trips, sum_up, &r);
     return r.hash;
 }
@@ -130,12 +130,32 @@ static void a_divided_file_reads_as_straight_through(void **)
     assert_int_equal(damaged.summary.dropped[TSG_DROP_UNREADABLE_ROWS], 2);
 }
 
+static uint64_t hash_as_written(nn_context *context, const char *path)
+{
+    reading r = {path, .options.cleaning = TSG_AS_WRITTEN};
+    assert_ok(context, read_trips(context, &r));
+    sum_up(0, &r);
+    return r.hash;
+}
+
+static void rows_that_only_their_place_tells_apart_survive_division(void **state)
+{
+    assert_done("cut -d, -f1,2,4,5 real.csv > timeless.csv && gzip -k1 timeless.csv");
+    assert_true(hash_as_written(*state, "timeless.csv") == hash_as_written(*state, "timeless.csv.gz"));
+    /* The second part has the first faulty row, so it is read again. */
+    assert_done("awk 'BEGIN { print \"timestamp,polyline\"; for (i = 0; i < 40000; i++) "
+                "printf \"%s,\\\"[[1,1],[1.001,1]]\\\"\\n\", i == 10000 ? \"never\" : 1700000000 + i }' > lines.csv && "
+                "gzip -k1 lines.csv");
+    assert_true(hash_as_written(*state, "lines.csv") == hash_as_written(*state, "lines.csv.gz"));
+}
+
 static void many_files_are_dealt_out(void **)
 {
     assert_done("mkdir many && awk -F, 'NR == 1 { head = $0; next } !seen[$1]++ { print head > \"many/\" $1 \".csv\" } "
                 "{ print > \"many/\" $1 \".csv\" }' real.csv && gzip many/taxi-1*");
     const uint64_t whole = read_alone("real.csv", 0).hash;
     assert_true(read_alone("many", 0).hash == whole && hash_in_a_team("many", 0) == whole);
+    assert_true(hash_in_a_team("many", 20'000) == read_alone("real.csv", 20'000).hash);
     write_text("many/taxi-5.csv", "vehicle,time,lon,lat\na,never,1,1\n");
     assert_contains(run("tsg inspect many").err, "many/taxi-5.csv:2: cannot read");
 }
@@ -162,12 +182,12 @@ static nn_status print_trip(void *file, const tsg_trip *trip)
 
 static tsg_trips_summary list_trips(nn_context *context, const char *path, uint64_t max_fixes, const char *list)
 {
-    reading r = {path, .max_fixes = max_fixes};
+    reading r = {path, .options.max_fixes = max_fixes};
     assert_ok(context, read_trips(context, &r));
     FILE *file = fopen(list, "w");
     assert_non_null(file);
     assert_ok(context, tsg_trips_visit(r.trips[0], print_trip, file));
-    assert_int_equal(fclose(file), 0);
+    assert_true(file && fclose(file) == 0);
     sum_up(0, &r);
     return r.summary;
 }
@@ -186,6 +206,48 @@ static void a_sample_of_logs_has_only_whole_trips(void **state)
     check_division("cat log", whole.fixes / 2);
 }
 
+typedef struct gauge {
+    size_t bytes, most_bytes;
+} gauge;
+
+static void *reallocate_and_measure(void *user, void *block, size_t size)
+{
+    gauge *g = user;
+    g->bytes -= malloc_usable_size(block);
+    if (size == 0) {
+        free(block);
+        return nullptr;
+    }
+    void *resized = realloc(block, size);
+    g->bytes += malloc_usable_size(resized);
+    g->most_bytes = g->bytes > g->most_bytes ? g->bytes : g->most_bytes;
+    return resized;
+}
+
+/* Of reading a month of each, one van after another, with a limit of a few vans' fixes. */
+static size_t most_bytes_for(int vans)
+{
+    assert_int_equal(run("awk 'BEGIN { print \"vehicle,time,lon,lat\"; for (v = 0; v < %d; v++) "
+                         "for (t = 0; t < 4000; t++) print v, 1772409600 + int(t / 50) * 32000 + t %% 50 * 30, "
+                         "t %% 50 / 500, 40 }' | tr ' ' , | gzip -1 > vans.csv.gz",
+                         vans)
+                         .code,
+                     0);
+    gauge g = {};
+    nn_context *context = nullptr;
+    assert_int_equal(nn_context_create(&(nn_context_options){1, reallocate_and_measure, .user = &g}, &context), NN_OK);
+    reading r = {"vans.csv.gz", .options.max_fixes = 50'000};
+    assert_ok(context, read_trips(context, &r));
+    tsg_trips_destroy(r.trips[0]);
+    nn_context_destroy(context);
+    return g.most_bytes;
+}
+
+static void a_sample_of_logs_gives_back_the_room_of_the_rest(void **)
+{
+    assert_in_range(most_bytes_for(100), 0, most_bytes_for(20) + (1 << 20));
+}
+
 static double trips_per_day(const char *options)
 {
     const outcome trained = run("tsg train real.csv --map town.osm --effort 0.0001 %s -o m.tsg && tsg inspect m.tsg | "
@@ -198,11 +260,12 @@ static double trips_per_day(const char *options)
 static void a_model_of_a_sample_has_the_whole_volume(void **)
 {
     assert_within(trips_per_day("--max-fixes 50000") / trips_per_day(""), 1, 0.1);
+    assert_contains(run("tsg train real.csv --max-fixes 1 -o m.tsg").err, "give a larger --max-fixes");
 }
 
 static nn_status read_a_sample(nn_context *context)
 {
-    reading r = {"few", .max_fixes = 400};
+    reading r = {"few", .options.max_fixes = 400};
     const nn_status status = read_trips(context, &r);
     tsg_trips_destroy(r.trips[0]);
     return status;
@@ -228,6 +291,8 @@ int main(void)
         cmocka_unit_test(many_files_are_dealt_out),
         cmocka_unit_test(the_sample_is_fair_and_does_not_depend_on_the_order),
         cmocka_unit_test(a_sample_of_logs_has_only_whole_trips),
+        cmocka_unit_test(rows_that_only_their_place_tells_apart_survive_division),
+        cmocka_unit_test(a_sample_of_logs_gives_back_the_room_of_the_rest),
         cmocka_unit_test(a_model_of_a_sample_has_the_whole_volume),
         cmocka_unit_test(dividing_and_thinning_survive_failing_allocations),
     };
