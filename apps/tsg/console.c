@@ -227,6 +227,8 @@ int run_command(const command_line *line, nn_status (*work)(console *screen, voi
     /* All ranks meet most faults at once. Then the first tells of it, and ends the others before they do. */
     if (status != NN_OK && screen.is_follower)
         sleep(patience_s);
+    if (status != NN_OK && screen.is_follower && stop_signal)
+        die_of(stop_signal);
     const int exit_code = status == NN_OK ? exit_done : report_failure(&screen, line->command, status);
     nn_context_destroy(screen.context);
     leave_ranks(exit_code);

@@ -158,5 +158,8 @@ bool parse_command_line(const command_spec *command, int argc, char **argv, comm
         *exit_code = usage_error(command->name, "name %s", command->files);
     if (*exit_code == exit_done && line->ranks.size > 1 && !command->divides)
         *exit_code = usage_error(command->name, "only train and sample run on several ranks");
+    if (*exit_code == exit_done && line->ranks.rank >= line->ranks.size)
+        *exit_code = usage_error(
+            command->name, "this is rank %d of a job of unknown size; start it with mpirun or srun", line->ranks.rank);
     return *exit_code == exit_done && !help;
 }

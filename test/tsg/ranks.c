@@ -101,6 +101,7 @@ static void shards_together_are_the_whole(void **)
     check_shards("paper.tsg -n 500 --step 60");
     assert_contains(run("tsg sample town.tsg --shard 3/3 -o part.csv").err, "counts from 0");
     assert_contains(run("tsg sample town.tsg --shard 0/3 -o part.xml").err, "cannot be written in parts");
+    assert_contains(run("PMIX_RANK=1 tsg sample town.tsg -o part.csv").err, "a job of unknown size");
 }
 
 #define MPIRUN "mpirun --allow-run-as-root --oversubscribe --bind-to none "
@@ -125,6 +126,7 @@ static void mpirun_trains_and_samples(void **)
     const outcome failed = run(MPIRUN "-n 2 " TRAIN "--min-support 99 -o none.tsg");
     assert_true(failed.code != 0);
     assert_contains(failed.err, "too few vehicles");
+    assert_null(strstr(failed.err, "cancelled"));
     assert_contains(run(MPIRUN "-n 2 sh -c '" TRAIN "--seed $OMPI_COMM_WORLD_RANK -o none.tsg'").err,
                     "the ranks do not see the same");
 }
