@@ -124,7 +124,8 @@ uint64_t nn_random_bits(uint64_t key, uint64_t counter);
 /* ---- Teams: processes that train one model together, each on its share of every batch ---- */
 
 /* The host supplies the two exchanges, as with MPI. Every rank calls them in the same order, from the thread that
- * started the work. They return false if they fail. */
+ * started the work. They return false if they fail. A call can fail or be cancelled on one rank alone: the host must
+ * then end the others or make their exchanges fail, or they wait for ever. */
 typedef struct nn_team {
     int rank, size;
     /* Replaces the values with their sums over all ranks. Each must get the same bits. */
