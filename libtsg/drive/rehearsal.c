@@ -64,7 +64,7 @@ static nn_status run_round(rehearsal *r, int round, int rounds)
 
 /* All that a round changes for the next. */
 typedef struct table {
-    char name[16];
+    char name[24];
     float *values;
     int count;
 } table;
