@@ -6,6 +6,8 @@
 
 #include <inttypes.h>
 #include <jansson.h>
+#include <langinfo.h>
+#include <locale.h>
 #include <string.h>
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "tensors are copied to and from files as they are");
@@ -180,6 +182,18 @@ static nn_status read_items(nn_archive *archive, json_t *header, const char *dat
     return NN_OK;
 }
 
+/* Jansson aborts on a fraction if the host's decimal mark has more than one byte. */
+static json_t *parse_header(const char *text, size_t size, json_error_t *error)
+{
+    const locale_t plain = strlen(nl_langinfo(RADIXCHAR)) > 1 ? newlocale(LC_ALL_MASK, "C", nullptr) : nullptr;
+    const locale_t hosts = uselocale(plain);
+    json_t *header = json_loadb(text, size, JSON_REJECT_DUPLICATES, error);
+    uselocale(hosts);
+    if (plain)
+        freelocale(plain);
+    return header;
+}
+
 nn_status nn_archive_decode(nn_context *context, const void *bytes, size_t size, nn_archive **archive)
 {
     *archive = nullptr;
@@ -194,7 +208,7 @@ nn_status nn_archive_decode(nn_context *context, const void *bytes, size_t size,
         return nn_fail(context, NN_ERROR_DATA, "the file is cut off inside its header");
 
     json_error_t error;
-    json_t *header = json_loadb(file + length_size, header_size, JSON_REJECT_DUPLICATES, &error);
+    json_t *header = parse_header(file + length_size, header_size, &error);
     if (!header)
         return nn_fail(context, NN_ERROR_DATA, "the file's header is damaged: %s", error.text);
     nn_status status = nn_archive_create(context, archive);

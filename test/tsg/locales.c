@@ -82,6 +82,13 @@ static void write_every_kind_of_file(nn_context *context)
     "{\"type\":\"Feature\",\"properties\":{\"time\":" time                                                             \
     "},\"geometry\":{\"type\":\"Point\",\"coordinates\":[-20.5," lat "]}}\n"
 
+static void refuse_a_fraction_in_a_header(nn_context *context)
+{
+    static const char file[] = "\x09\0\0\0\0\0\0\0{\"a\":1.5}";
+    nn_archive *archive = nullptr;
+    assert_int_equal(nn_archive_decode(context, file, sizeof file - 1, &archive), NN_ERROR_DATA);
+}
+
 // NOLINTBEGIN(concurrency-mt-unsafe): the context has no thread of its own.
 static void files_are_the_same_in_every_locale(void **state)
 {
@@ -97,6 +104,7 @@ static void files_are_the_same_in_every_locale(void **state)
         assert_int_equal(run("mkdir %s", locales[i]).code, 0);
         assert_int_equal(chdir(locales[i]), 0);
         write_every_kind_of_file(*state);
+        refuse_a_fraction_in_a_header(*state);
         assert_int_equal(chdir(".."), 0);
         assert_true(uselocale(nullptr) == LC_GLOBAL_LOCALE);
         assert_string_equal(run("diff -rq C %s", locales[i]).out, "");
